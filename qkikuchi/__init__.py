@@ -1,0 +1,1 @@
+"""Community detection in hypergraphs with the classical and quantum Kikuchi method."""

@@ -1,0 +1,1 @@
+"""The quantum Kikuchi algorithm: plan, encodings, program and emulator."""

@@ -1,0 +1,1 @@
+"""General-purpose blocks: logic, lookups, state preparation, phase estimation, amplification."""

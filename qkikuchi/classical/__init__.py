@@ -1,0 +1,1 @@
+"""The classical Kikuchi method: tensor, operator, eigensolver and calibrated test."""

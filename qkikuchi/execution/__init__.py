@@ -1,0 +1,1 @@
+"""The contract that backends meet, and how they are found."""

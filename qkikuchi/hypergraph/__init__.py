@@ -1,0 +1,1 @@
+"""The Hypergraph value, with its readers and writers."""

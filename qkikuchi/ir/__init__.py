@@ -1,0 +1,1 @@
+"""The hierarchical circuit IR. It knows nothing of hypergraphs."""

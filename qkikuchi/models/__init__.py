@@ -1,0 +1,1 @@
+"""Random hypergraph models and their samplers."""
