@@ -1,0 +1,99 @@
+"""Where the null puts the top Kikuchi eigenvalue, found without looking at the data's own spectrum."""
+
+import secrets
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+import numpy as np
+
+from qkikuchi.classical.bernstein import BernsteinBound
+from qkikuchi.classical.budget import Allowance, allowances
+from qkikuchi.classical.draws import NullDraws, child, run_draws
+from qkikuchi.classical.full_order import FullOrderDraw, given_edge_count, kikuchi_bound
+from qkikuchi.classical.nulls import DegreeNull, NullModel, UniformNull
+from qkikuchi.classical.sizes import Sizes, choose_sizes
+from qkikuchi.hypergraph.checks import require_whole_number
+from qkikuchi.hypergraph.hypergraph import Hypergraph
+from qkikuchi.progress import Progress, silent
+
+
+class Stream(IntEnum):
+    """The independent random streams that one seed gives."""
+
+    ORIGIN = 0
+    DRAWS = 1
+    DATA = 2
+    PAIRWISE = 3
+
+    def of(self, seed: int) -> np.random.SeedSequence:
+        return child(np.random.SeedSequence(seed), self.value)
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration(Sizes):
+    """The full-order test rejects when the top eigenvalue is above `threshold`."""
+
+    significance: float  # of both tests together
+    threshold: float
+    seed: int
+    null_eigenvalues: np.ndarray = field(repr=False)  # empty where a bound stands in for them
+    reference: NullDraws | BernsteinBound = field(repr=False)
+    full_order_allowance: Allowance = field(repr=False)
+    pairwise_allowance: Allowance | None = field(repr=False)
+
+
+def calibrate(
+    hypergraph: Hypergraph,
+    *,
+    order: int | None = None,
+    level: int | None = None,
+    null: str | None = None,
+    theta: float | None = None,
+    significance: float = 0.01,
+    seed: int | None = None,
+    draws: int | None = None,
+    device: str = "cpu",
+    progress: Progress = silent,
+) -> Calibration:
+    """The threshold that `classical_test` applies to the full order, given the same options."""
+    seed = secrets.randbelow(2**32) if seed is None else seed
+    require_whole_number("The seed", seed, 0)
+    sizes = choose_sizes(hypergraph, order=order, level=level, null=null, theta=theta)
+    full, pairwise = allowances(hypergraph, sizes, theta, significance, draws)
+    task = FullOrderDraw(sizes.tensor, sizes.level, _null_model(sizes, theta, seed), device)
+    eigenvalues = np.fromiter(
+        run_draws(task, Stream.DRAWS.of(seed), full.draws, "Null draws", progress), float
+    )
+    reference: NullDraws | BernsteinBound
+    if full.draws:
+        reference = NullDraws(eigenvalues)
+        note = f"The threshold comes from {full.draws:,} null draws."
+    else:
+        reference = _bound(sizes, theta, task, seed)
+        note = (
+            "Null draws are out of reach at this size, so the threshold is a Bernstein bound, which misses "
+            "weak signals. Try a lower level, or set the number of draws to run them anyway."
+        )
+    return Calibration(
+        **vars(sizes) | {"notes": (*sizes.notes, note)},
+        significance=significance,
+        threshold=reference.threshold(full.significance),
+        seed=int(seed),
+        null_eigenvalues=eigenvalues,
+        reference=reference,
+        full_order_allowance=full,
+        pairwise_allowance=pairwise,
+    )
+
+
+def _null_model(sizes: Sizes, theta: float | None, seed: int) -> NullModel:
+    if sizes.null == "uniform":
+        return UniformNull(sizes.tensor.vertices, sizes.order, sizes.edges, theta)
+    return DegreeNull.around(sizes.tensor.edges, np.random.default_rng(Stream.ORIGIN.of(seed)))
+
+
+def _bound(sizes: Sizes, theta: float | None, task: FullOrderDraw, seed: int) -> BernsteinBound:
+    bound = kikuchi_bound(sizes.tensor, sizes.level)
+    if sizes.null == "degree":  # products of weights only approximate this null's edge probabilities
+        return bound.above_draw(task(Stream.DRAWS.of(seed)))
+    return given_edge_count(bound, sizes.tensor) if theta is None else bound

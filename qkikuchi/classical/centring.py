@@ -1,0 +1,96 @@
+"""Subtract what a null model expects, so that only departures from it reach the spectrum."""
+
+from math import comb, sqrt
+
+import numpy as np
+
+from qkikuchi.classical.tensor import CentredTensor
+from qkikuchi.errors import InputError
+from qkikuchi.hypergraph.hypergraph import Hypergraph
+
+_FIT_ROUNDS = 200  # no finite weights fit the degrees of a star, so the fit has to stop
+_FIT_TOLERANCE = 1e-10
+
+
+def centre(
+    hypergraph: Hypergraph, order: int, null: str | None = None, theta: float | None = None
+) -> CentredTensor:
+    """The centred tensor of the edges of this order, over every vertex.
+
+    The null is "degree" or "uniform". A theta implies the uniform null, and gives Eq. 10's entries.
+    """
+    return centre_edges(
+        require_order(hypergraph, order), len(hypergraph.vertices), choose_null(null, theta), theta
+    )
+
+
+def centre_edges(edges: np.ndarray, vertices: int, null: str, theta: float | None = None) -> CentredTensor:
+    """The weights and the scale depend on the degrees alone, so null draws share them with the data."""
+    order = edges.shape[1]
+    if null == "degree":
+        degrees = np.bincount(edges.ravel(), minlength=vertices)
+        density = _density(edges, int(np.count_nonzero(degrees)))
+        weights = fit_weights(degrees, order)
+    else:
+        density = _density(edges, vertices) if theta is None else theta
+        weights = np.full(vertices, density ** (1 / order))
+    scale = 1 / sqrt(density * (1 - density)) if density < 1 else 1.0
+    return CentredTensor(vertices, edges, np.ones(len(edges)), weights, scale)
+
+
+def choose_null(null: str | None, theta: float | None) -> str:
+    if null not in (None, "degree", "uniform"):
+        raise InputError(f"There is no null model called {null!r}. Try 'degree' or 'uniform'.")
+    if theta is None:
+        return null or "degree"
+    if null == "degree":
+        raise InputError("theta is the uniform null's edge probability. Drop theta, or use the uniform null.")
+    if not 0 < theta < 1:
+        raise InputError(
+            f"theta must lie between 0 and 1, not at {theta}. Omit it to use the data's density."
+        )
+    return "uniform"
+
+
+def require_order(hypergraph: Hypergraph, order: int) -> np.ndarray:
+    """The edges of this order, of which there must be some."""
+    if order < 2 or order not in hypergraph.sizes:
+        raise InputError(
+            f"Order {order} cannot be tested: the hypergraph has {hypergraph.describe_edges()}. "
+            "Try an order of 2 or more that is among its sizes."
+        )
+    return hypergraph.edges_of(order)
+
+
+def fit_weights(degrees: np.ndarray, order: int) -> np.ndarray:
+    """Weights for which the sum of prod_{j in S} w_j, over the sets S that hold i, is i's degree."""
+    covered = degrees > 0
+    wanted = degrees[covered]
+    fitted = wanted / wanted.sum() * order
+    for _ in range(_FIT_ROUNDS):
+        ratio = wanted / (fitted * _products_without_each(fitted, order - 1))
+        fitted *= ratio ** (1 / order)
+        if np.abs(ratio - 1).max() < _FIT_TOLERANCE:
+            break
+    weights = np.zeros(len(degrees))
+    weights[covered] = fitted
+    return weights
+
+
+def _products_without_each(weights: np.ndarray, size: int) -> np.ndarray:
+    """For each i, the sum of the products over `size`-sets that avoid i. Nothing is subtracted, so hubs are safe."""
+    before, after = _products_before_each(weights, size), _products_before_each(weights[::-1], size)
+    return (before * after[::-1, ::-1]).sum(axis=0)
+
+
+def _products_before_each(weights: np.ndarray, size: int) -> np.ndarray:
+    """[k, i] is the sum of the products over the k-sets of range(i)."""
+    sums = np.zeros((size + 1, len(weights)))
+    sums[0] = 1
+    for k in range(size):
+        np.cumsum((weights * sums[k])[:-1], out=sums[k + 1, 1:])
+    return sums
+
+
+def _density(edges: np.ndarray, vertices: int) -> float:
+    return len(edges) / comb(vertices, edges.shape[1])

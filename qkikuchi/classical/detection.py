@@ -1,0 +1,92 @@
+"""The calibrated classical test: are there communities, and at which order do they first show?"""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from qkikuchi.classical.calibration import Calibration, Stream, calibrate
+from qkikuchi.classical.full_order import kikuchi_statistic
+from qkikuchi.classical.lanczos import top_eigenvalue
+from qkikuchi.classical.operator import KikuchiOperator
+from qkikuchi.classical.pairwise import pairwise_p_value
+from qkikuchi.classical.sizes import Sizes, choose_sizes
+from qkikuchi.hypergraph.hypergraph import Hypergraph, counted
+from qkikuchi.progress import Progress, silent
+
+__all__ = ["Calibration", "ClassicalTest", "Sizes", "calibrate", "choose_sizes", "classical_test"]
+
+_REPORTING_TOLERANCE = 1e-7
+
+
+@dataclass(frozen=True, eq=False)
+class ClassicalTest(Calibration):
+    """`verdict` and `p_value` cover the pairwise marginal and the full order together."""
+
+    verdict: str  # "planted" or "random"
+    p_value: float
+    eigenvalue: float  # of the Kikuchi matrix, to set beside `threshold`
+    marginal_order: int | None  # the lowest order that carries signal
+    full_order_p_value: float  # before correcting for the other test
+
+
+def classical_test(
+    hypergraph: Hypergraph,
+    *,
+    order: int | None = None,
+    level: int | None = None,
+    null: str | None = None,
+    theta: float | None = None,
+    significance: float = 0.01,
+    seed: int | None = None,
+    draws: int | None = None,
+    device: str = "cpu",
+    progress: Progress = silent,
+) -> ClassicalTest:
+    """Test for communities. Under the null, the verdict is "planted" with probability at most `significance`.
+
+    `draws` sets the number of full-order null draws. One seed fixes the whole result.
+    """
+    calibration = calibrate(
+        hypergraph,
+        order=order,
+        level=level,
+        null=null,
+        theta=theta,
+        significance=significance,
+        seed=seed,
+        draws=draws,
+        device=device,
+        progress=progress,
+    )
+    tensor, level, full = calibration.tensor, calibration.level, calibration.full_order_allowance
+    rng = np.random.default_rng(Stream.DATA.of(calibration.seed))
+    full_order = Fraction(calibration.reference.p_value(kikuchi_statistic(tensor, level, rng, device)))
+    p_value = min(full_order / full.share, Fraction(1))
+    marginal_order = calibration.order if full_order <= full.significance else None
+    notes = calibration.notes
+    if allowance := calibration.pairwise_allowance:
+        # Above this, the pairwise p-value could change neither the joint one nor the marginal order.
+        ceiling = max(p_value * allowance.share, allowance.significance)
+        pairwise = pairwise_p_value(
+            hypergraph, allowance, ceiling, Stream.PAIRWISE.of(calibration.seed), progress
+        )
+        if pairwise is not None:
+            p_value = min(p_value, pairwise / allowance.share)
+            marginal_order = 2 if pairwise <= allowance.significance else marginal_order
+        notes += (_pairwise_note(hypergraph, allowance.draws),)
+    operator = KikuchiOperator(tensor, level, np.float64, device)
+    return ClassicalTest(
+        **vars(calibration) | {"notes": notes},
+        verdict="random" if marginal_order is None else "planted",
+        p_value=float(p_value),
+        eigenvalue=top_eigenvalue(operator, rng, _REPORTING_TOLERANCE).value,
+        marginal_order=marginal_order,
+        full_order_p_value=float(full_order),
+    )
+
+
+def _pairwise_note(hypergraph: Hypergraph, draws: int) -> str:
+    used = counted(sum(edges for size, edges in hypergraph.sizes.items() if size > 1), "edge")
+    reference = "null draws that keep degrees" if draws else "a Bernstein bound, as draws are out of reach"
+    return f"The pairwise test sets {used} against {reference}. The p-value allows for both tests."

@@ -1,0 +1,59 @@
+"""The full-order statistic: the top eigenvalue of the Kikuchi matrix."""
+
+from dataclasses import dataclass, replace
+from math import comb, log
+
+import numpy as np
+
+from qkikuchi.classical.bernstein import BernsteinBound
+from qkikuchi.classical.draws import SOLVER_TOLERANCE
+from qkikuchi.classical.lanczos import top_eigenvalue
+from qkikuchi.classical.nulls import NullModel
+from qkikuchi.classical.operator import KikuchiOperator
+from qkikuchi.classical.tensor import CentredTensor, elementary_symmetric
+
+
+@dataclass(frozen=True, eq=False)
+class FullOrderDraw:
+    """The statistic of one null draw, centred and scaled as the data is."""
+
+    tensor: CentredTensor
+    level: int
+    null: NullModel
+    device: str
+
+    def __call__(self, seed: np.random.SeedSequence) -> float:
+        rng = np.random.default_rng(seed)
+        edges = np.sort(self.null.draw(rng))
+        drawn = replace(self.tensor, edges=edges, values=np.ones(len(edges)))
+        return kikuchi_statistic(drawn, self.level, rng, self.device)
+
+
+def kikuchi_statistic(tensor: CentredTensor, level: int, rng: np.random.Generator, device: str) -> float:
+    """The one solver, precision and tolerance by which the data and the draws are compared."""
+    return top_eigenvalue(KikuchiOperator(tensor, level, np.float32, device), rng, SOLVER_TOLERANCE).value
+
+
+def kikuchi_bound(tensor: CentredTensor, level: int) -> BernsteinBound:
+    """For independent edges, each with a probability of at most the product of its weights.
+
+    K is the sum of A_S E_S, where E_S has norm one and E_S^2 marks the rows that hold half of S. So the
+    variance is the largest sum of Var A_S over one row, and no row exceeds that of the heaviest vertices.
+    """
+    assert tensor.weights is not None
+    half, weights = tensor.order // 2, np.sort(tensor.weights)[::-1]
+    # Where a row trades a heavy vertex for a light one, what is left outside it is at most all but the lightest.
+    edges_in_a_row = elementary_symmetric(weights[:level], half) * elementary_symmetric(
+        weights[:-level], half
+    )
+    least_probability = min(float(weights[-tensor.order :].prod()), 0.5)
+    variance = tensor.scale**2 * edges_in_a_row * (1 - least_probability)
+    return BernsteinBound(log(comb(tensor.vertices, level)), variance, tensor.scale)
+
+
+def given_edge_count(bound: BernsteinBound, tensor: CentredTensor) -> BernsteinBound:
+    """Conditioning on the number of edges multiplies a probability by at most 1 / P(that number).
+
+    At its mean, a binomial has probability at least 1 / sqrt(8 m).
+    """
+    return replace(bound, log_factor=bound.log_factor + log(8 * len(tensor.edges)) / 2)

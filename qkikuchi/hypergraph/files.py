@@ -1,0 +1,89 @@
+"""Reading and writing text files, gzipped when the name ends in .gz, with errors that say what to try."""
+
+import gzip
+import io
+import os
+import secrets
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from qkikuchi.errors import InputError, TooLarge
+from qkikuchi.hypergraph import capacity
+from qkikuchi.limits import require_memory
+
+FilePath = str | os.PathLike[str]
+
+_BLOCK_CHARACTERS = 2**24
+_BYTES_PER_CHARACTER = 20  # the text, its lines and their ids are all held at once
+
+
+def read_text(path: FilePath) -> str:
+    """The file's UTF-8 text, with any line ending turned into a newline."""
+    path = Path(path)
+    not_text = InputError(f"{path} is binary, or not UTF-8 text. Save it as UTF-8 text or as CSV UTF-8.")
+    blocks: list[str] = []
+    try:
+        _require_readable_size(path, path.stat().st_size)
+        with (gzip.open if _is_gzip(path) else open)(path, "rt", encoding="utf-8-sig") as stream:
+            while block := stream.read(_BLOCK_CHARACTERS):
+                if "\0" in block:
+                    raise not_text
+                blocks.append(block)
+                _require_readable_size(path, sum(map(len, blocks)))
+    except UnicodeDecodeError:
+        raise not_text from None
+    except FileNotFoundError:
+        raise InputError(f"{path} does not exist. Check the name and the folder.") from None
+    except IsADirectoryError:
+        raise InputError(f"{path} is a directory. Name a file inside it.") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise InputError(f"{path} is not a whole gzip file. Copy it again, or drop the .gz.") from None
+    except OSError as error:
+        raise InputError(
+            f"Cannot read {path}: {error.strerror}. Check the path and its permissions."
+        ) from None
+    return "".join(blocks)
+
+
+@contextmanager
+def atomic_write(path: FilePath) -> Iterator[TextIO]:
+    """A text stream whose contents replace the file at `path` only if the block finishes."""
+    path = Path(path)
+    try:
+        with _staged(path) as target, open(target, "wb") as raw:
+            # Without a name or a time in the gzip header, equal contents give equal bytes.
+            binary = gzip.GzipFile("", "wb", 6, raw, mtime=0) if _is_gzip(path) else raw
+            with io.TextIOWrapper(binary, encoding="utf-8", newline="") as stream:
+                yield stream
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {path}: {error.strerror}. Name a file in a writable folder."
+        ) from None
+
+
+@contextmanager
+def _staged(path: Path) -> Iterator[Path]:
+    if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
+        yield path
+        return
+    final = path.resolve()
+    draft = final.with_name(f".{secrets.token_hex(8)}.part")
+    try:
+        yield draft
+        draft.replace(final)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _is_gzip(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def _require_readable_size(path: Path, characters: int) -> None:
+    advice = "Try a part of the file."
+    if characters > capacity.MAX_FILE_CHARACTERS:
+        raise TooLarge(f"{path} is past the limit of {capacity.MAX_FILE_CHARACTERS:,} characters. {advice}")
+    require_memory(characters * _BYTES_PER_CHARACTER, f"Reading {path}", advice)

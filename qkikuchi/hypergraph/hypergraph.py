@@ -1,0 +1,189 @@
+"""The Hypergraph value: distinct edges over the caller's own vertex ids."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from qkikuchi.errors import InputError
+from qkikuchi.hypergraph.capacity import require_capacity
+
+
+@dataclass(frozen=True, eq=False)
+class Incidences:
+    """Edges laid end to end, as they were given: the form in which readers hand them over."""
+
+    ids: Sequence[Any]  # each one is used, and two may be equal
+    members: np.ndarray  # positions in ids
+    lengths: np.ndarray  # how many members each edge has
+
+    @classmethod
+    def of(cls, edges: Iterable[Iterable[Hashable]]) -> "Incidences":
+        if isinstance(edges, np.ndarray) and edges.ndim == 2 and edges.dtype.kind in "iu":
+            require_capacity(edges=len(edges), edge_size=edges.shape[1], incidences=edges.size)
+            ids, positions = np.unique(edges.ravel(), return_inverse=True)
+            return cls(ids.tolist(), positions, np.full(len(edges), edges.shape[1]))
+        position: dict[Hashable, int] = defaultdict(count().__next__)
+        members, ends = array("i"), array("q", [0])
+        try:
+            for edge in edges:
+                if isinstance(edge, str | bytes):
+                    raise TypeError(f"{edge!r} is text")
+                members.extend(map(position.__getitem__, edge))
+                ends.append(len(members))
+        except TypeError as error:
+            raise InputError(
+                f"Edges must be collections of vertex ids, as in [[1, 2, 3], [2, 4]] ({error}). "
+                "To load a file, call read(path)."
+            ) from None
+        return cls(list(position), np.asarray(members), np.diff(ends))
+
+
+class Hypergraph:
+    """An immutable set of edges. The order of edges, and of ids within one, is forgotten.
+
+    `edges` holds collections of vertex ids, or is an (m, p) array with one edge a row.
+    `vertices` lists every id, so that isolated ones are kept. A count n stands for 0..n-1,
+    or for 1..n if the edges use n.
+    """
+
+    def __init__(
+        self,
+        edges: Iterable[Iterable[Hashable]] | Incidences,
+        vertices: Iterable[Hashable] | int | None = None,
+        *,
+        notes: Iterable[str] = (),
+    ) -> None:
+        given = edges if isinstance(edges, Incidences) else Incidences.of(edges)
+        lengths = given.lengths[given.lengths > 0]
+        require_capacity(len(given.ids), len(lengths), int(lengths.max(initial=0)), len(given.members))
+        used = _plain_ids(given.ids)
+        self._vertices = _sorted_ids(set(used) if vertices is None else _declared_ids(vertices, set(used)))
+        index = dict(zip(self._vertices, count()))
+        members = np.fromiter(map(index.__getitem__, used), np.int32, len(used))[given.members]
+        members, sizes = _as_sets(members, lengths, len(index))
+        self._edges = {rows.shape[1]: distinct_rows(rows, len(index)) for rows in _by_size(members, sizes)}
+        self._merged_repeats = len(sizes) - sum(self.sizes.values())
+        self._edges_with_repeated_vertex = int(np.count_nonzero(sizes < lengths))
+        self._given_notes = tuple(notes)
+
+    @property
+    def vertices(self) -> tuple[Any, ...]:
+        """The caller's ids in sorted order. A vertex's index is its place here."""
+        return self._vertices
+
+    @property
+    def sizes(self) -> dict[int, int]:
+        """How many distinct edges there are of each size, smallest size first."""
+        return {size: len(rows) for size, rows in self._edges.items()}
+
+    @property
+    def merged_repeats(self) -> int:
+        """How many of the given edges repeated an earlier one."""
+        return self._merged_repeats
+
+    @property
+    def edges_with_repeated_vertex(self) -> int:
+        """How many of the given edges named a vertex more than once."""
+        return self._edges_with_repeated_vertex
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was done to the input, in sentences for the user."""
+        notes = list(self._given_notes)
+        if self.merged_repeats:
+            notes.append(f"Merged {counted(self.merged_repeats, 'repeated edge')}.")
+        if self.edges_with_repeated_vertex:
+            edges = counted(self.edges_with_repeated_vertex, "edge")
+            notes.append(f"{edges} named a vertex more than once; it counts once.")
+        return tuple(notes)
+
+    def edges_of(self, size: int) -> np.ndarray:
+        """The read-only (m, size) array of this size's edges, as sorted rows of vertex indices."""
+        rows = self._edges.get(size, np.empty((0, size), np.int32)).view()
+        rows.flags.writeable = False
+        return rows
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Hypergraph)
+            and (self.vertices, self.sizes) == (other.vertices, other.sizes)
+            and all(np.array_equal(rows, other.edges_of(size)) for size, rows in self._edges.items())
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.vertices, *self.sizes.items()))
+
+    def __repr__(self) -> str:
+        return f"<Hypergraph: {counted(len(self.vertices), 'vertex', 'vertices')}, {self.describe_edges()}>"
+
+    def describe_edges(self) -> str:
+        """For example, "7 edges of sizes 2, 3, 5"."""
+        sizes = list(map(str, self.sizes))
+        if not sizes:
+            return "no edges"
+        listed = ", ".join(sizes if len(sizes) <= 8 else [*sizes[:6], "...", sizes[-1]])
+        return f"{counted(sum(self.sizes.values()), 'edge')} of size{'s' * (len(sizes) > 1)} {listed}"
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """For example, "1 edge" or "2,000 edges"."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def _plain_ids(ids: Iterable[Any]) -> list[Any]:
+    plain = [name.item() if isinstance(name, np.generic) else name for name in ids]
+    if any(name is None or name != name for name in plain):
+        raise InputError("None and NaN cannot be vertex ids. Remove the padding from the edges.")
+    return plain
+
+
+def _declared_ids(vertices: Iterable[Hashable] | int, used: set[Any]) -> set[Any]:
+    if isinstance(vertices, Iterable):
+        declared = set(_plain_ids(vertices))
+    elif isinstance(vertices, Integral) and vertices >= 0:
+        require_capacity(vertices=int(vertices))
+        first = int(vertices in used and 0 not in used)
+        declared = set(range(first, first + vertices))
+    else:
+        raise InputError(f"vertices must be a count or a collection of ids, not {vertices!r}.")
+    if missing := used - declared:
+        raise InputError(
+            f"An edge uses {_sorted_ids(missing)[0]!r}, which is not among the declared vertices. "
+            "List every id, or declare none."
+        )
+    return declared
+
+
+def _sorted_ids(ids: set[Any]) -> tuple[Any, ...]:
+    if set(map(type, ids)) in ({int}, {str}):
+        return tuple(sorted(ids))
+    return tuple(sorted(ids, key=lambda name: (0, name) if isinstance(name, Real) else (1, repr(name))))
+
+
+def _as_sets(members: np.ndarray, lengths: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
+    """Sort each edge's members and drop its repeated ones. Returns the members and the new lengths."""
+    keys = np.repeat(np.arange(len(lengths)) * n, lengths) + members
+    keys.sort()
+    edge, members = np.divmod(keys[np.diff(keys, prepend=-1) > 0], n)
+    return members.astype(np.int32), np.bincount(edge, minlength=len(lengths))
+
+
+def _by_size(members: np.ndarray, sizes: np.ndarray) -> Iterator[np.ndarray]:
+    starts = np.cumsum(sizes) - sizes
+    for size in np.flatnonzero(np.bincount(sizes)):
+        yield members[starts[sizes == size, None] + np.arange(size)]
+
+
+def distinct_rows(rows: np.ndarray, n: int) -> np.ndarray:
+    """In lexicographic order. Columns are packed into words, which sort several times faster."""
+    bits = n.bit_length()
+    columns = np.split(rows, range(63 // bits, rows.shape[1], 63 // bits), axis=1)
+    words = np.array([part @ (1 << bits * np.arange(part.shape[1])[::-1]) for part in columns])
+    order = np.argsort(words[0]) if len(words) == 1 else np.lexsort(words[::-1])
+    return rows[order[np.diff(words[:, order], prepend=-1).any(axis=0)]]
