@@ -1,7 +1,7 @@
 """Where the null puts the top Kikuchi eigenvalue, found without looking at the data's own spectrum."""
 
 import secrets
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
 import numpy as np
@@ -75,7 +75,7 @@ def calibrate(
             "weak signals. Try a lower level, or set the number of draws to run them anyway."
         )
     return Calibration(
-        **vars(sizes) | {"notes": (*sizes.notes, note)},
+        **vars(replace(sizes, notes=(*sizes.notes, note))),
         significance=significance,
         threshold=reference.threshold(full.significance),
         seed=int(seed),

@@ -78,7 +78,7 @@ def fit_weights(degrees: np.ndarray, order: int) -> np.ndarray:
 
 
 def _products_without_each(weights: np.ndarray, size: int) -> np.ndarray:
-    """For each i, the sum of the products over `size`-sets that avoid i. Nothing is subtracted, so hubs are safe."""
+    """For each i, the sum of the products over `size`-sets that avoid i, with no subtraction to round."""
     before, after = _products_before_each(weights, size), _products_before_each(weights[::-1], size)
     return (before * after[::-1, ::-1]).sum(axis=0)
 

@@ -1,6 +1,6 @@
 """The calibrated classical test: are there communities, and at which order do they first show?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
@@ -77,7 +77,7 @@ def classical_test(
         notes += (_pairwise_note(hypergraph, allowance.draws),)
     operator = KikuchiOperator(tensor, level, np.float64, device)
     return ClassicalTest(
-        **vars(calibration) | {"notes": notes},
+        **vars(replace(calibration, notes=notes)),
         verdict="random" if marginal_order is None else "planted",
         p_value=float(p_value),
         eigenvalue=top_eigenvalue(operator, rng, _REPORTING_TOLERANCE).value,

@@ -38,15 +38,14 @@ def kikuchi_bound(tensor: CentredTensor, level: int) -> BernsteinBound:
     """For independent edges, each with a probability of at most the product of its weights.
 
     K is the sum of A_S E_S, where E_S has norm one and E_S^2 marks the rows that hold half of S. So the
-    variance is the largest sum of Var A_S over one row, and no row exceeds that of the heaviest vertices.
+    variance is the top sum of Var A_S over one row: at most that with the heaviest vertices on both sides.
     """
     assert tensor.weights is not None
     half, weights = tensor.order // 2, np.sort(tensor.weights)[::-1]
-    # Where a row trades a heavy vertex for a light one, what is left outside it is at most all but the lightest.
     edges_in_a_row = elementary_symmetric(weights[:level], half) * elementary_symmetric(
         weights[:-level], half
     )
-    least_probability = min(float(weights[-tensor.order :].prod()), 0.5)
+    least_probability = min(float(weights[-tensor.order :].prod()), 1.0)
     variance = tensor.scale**2 * edges_in_a_row * (1 - least_probability)
     return BernsteinBound(log(comb(tensor.vertices, level)), variance, tensor.scale)
 

@@ -17,28 +17,33 @@ _MEMBER_COLUMN = re.compile(
 )
 _OTHER_COLUMN = re.compile(
     r"(?:(?:hyper)?edge|weight|count|time|timestamp|date|year|size|label|type|index|row|group|score|value|"
-    r"note|comment)s?(?:[ _.-]?(?:id|name|weight))?",
+    r"note|comment|remark)s?(?:[ _.-]?(?:id|name|weight))?",
     re.IGNORECASE,
 )
+_ROW_NUMBER_COLUMN = re.compile(r"id|index|row|unnamed: 0|(?:hyper)?edge(?:[ _.-]?id)?", re.IGNORECASE)
 
 
-def without_headings(table: Table, numeric: np.ndarray) -> tuple[Table, list[str]]:
-    """The table's edges, with a note for each thing skipped. `numeric` marks the words that are numbers."""
+def without_headings(table: Table) -> tuple[Table, list[str]]:
+    """The table's edges, with a note for each thing skipped."""
     notes: list[str] = []
-    numbered = numeric[table.cells].mean() > 0.5
     for _ in range(_MOST_HEADING_ROWS):
         if table.rows < 2:
             break
-        if _is_header(table, numeric):
-            notes.append(f"Skipped {table.quote(0)} as a header.")
-            return _below_header(table, notes), notes
-        if not _is_title(table, numeric, numbered):
-            _refuse_if_doubtful(table, numeric)
+        if _has_row_numbers(table):
+            notes.append("Skipped the first column, which numbers the rows.")
+            table = table.without(table.columns == 0)
+        elif not (_is_header(table) or _is_title(table)):
+            _refuse_if_doubtful(table)
             break
         _refuse_other_columns(table)
         notes.append(f"Skipped {table.quote(0)} as a title or header.")
-        table = table.without(table.lines == table.lines[0])
+        first_row = table.lines == table.lines[0]
+        table = table.without(first_row if _first_row_numbers(table).all() else _copies_of_first_row(table))
     return table, notes
+
+
+def _first_row_numbers(table: Table) -> np.ndarray:
+    return table.numeric[table.cells[table.row(0)]]
 
 
 def _copies_of_first_row(table: Table) -> np.ndarray:
@@ -57,80 +62,79 @@ def _strangers(table: Table) -> np.ndarray:
     return elsewhere[table.cells[table.row(0)]] == 0
 
 
-def _is_header(table: Table, numeric: np.ndarray) -> bool:
-    words = table.text(table.row(0))
-    if table.columns[0] == 1 and _has_row_numbers(table):  # pandas and R leave the corner empty
-        return True
-    if not all(_MEMBER_COLUMN.fullmatch(word) or _OTHER_COLUMN.fullmatch(word) for word in words):
-        return False
-    if numeric[table.cells[~_copies_of_first_row(table)]].all():
-        return not _copies_of_first_row(table).all()
-    # In "v1,v2 / v3,v4" the first row is spelled like the others, so it is an edge.
-    alike = all(_MEMBER_COLUMN.fullmatch(word) for word in table.text(table.row(table.rows - 1)))
-    return _strangers(table).all() and not alike
-
-
 def _has_row_numbers(table: Table) -> bool:
-    numbers = [table.words[cell] for cell in table.cells[table.columns == 0]]
-    expected = table.rows - 1
-    return any(numbers == list(map(str, range(first, first + expected))) for first in (0, 1))
-
-
-def _below_header(table: Table, notes: list[str]) -> Table:
-    unwanted = _copies_of_first_row(table)
-    corner = table.words[table.cells[0]].lower() if table.columns[0] == 0 else ""
-    below = table.without(unwanted)
-    if corner in ("", "id", "index", "row") and _has_row_numbers(_with_empty_corner(table)):
-        notes.append("Skipped the first column, which numbers the rows.")
-        _refuse_other_columns(_with_empty_corner(table))
-        return below.without(below.columns == 0)
-    _refuse_other_columns(table)
-    return below
-
-
-def _with_empty_corner(table: Table) -> Table:
-    return table.without((table.lines == table.lines[0]) & (table.columns == 0))
-
-
-def _refuse_other_columns(table: Table) -> None:
-    words = table.text(table.row(0))
-    if len(words) < 2 or len(words) != np.diff(table.bounds[1:]).max():
-        return
-    if table.separator == " " and not any(map(_MEMBER_COLUMN.fullmatch, words)):
-        return  # a sentence
-    for word in filter(_OTHER_COLUMN.fullmatch, words):
-        raise InputError(
-            f"{table.quote(0)} names a column {word!r}, which does not hold vertices. "
-            "Save one edge a line, with only its vertex ids."
-        )
-
-
-def _is_title(table: Table, numeric: np.ndarray, numbered: bool) -> bool:
-    """Whether the first row has words found in no other row, and lacks the form of the rows below."""
-    first = table.cells[table.row(0)]
-    words = ~numeric[first]
-    if not words.any() or not _strangers(table)[words].all():
+    """Whether the first column counts the rows, below a name for that or, as pandas and R write, a blank."""
+    named = bool(table.columns[0] == 0)
+    if named and not _ROW_NUMBER_COLUMN.fullmatch(table.words[table.cells[0]]):
         return False
-    if len(first) == 1 or table.words[first[0]].endswith(":"):
-        return True
-    heading = table.bounds[min(_MOST_HEADING_ROWS, table.rows // 2 + 1, table.rows - 1)]
-    return (
-        (numbered or table.rows == 2) and words.mean() >= 0.5 and numeric[table.cells[heading:]].mean() > 0.9
+    numbers = [table.words[cell] for cell in table.cells[table.columns == 0][named:]]
+    counts = any(numbers == list(map(str, range(first, first + table.rows - 1))) for first in (0, 1))
+    return counts and bool(
+        (table.columns[table.row(0)] > 0).any() and (table.columns[table.row(1)] > 0).any()
     )
 
 
-def _refuse_if_doubtful(table: Table, numeric: np.ndarray) -> None:
+def _names_columns(words: list[str]) -> bool:
+    known = [bool(_MEMBER_COLUMN.fullmatch(word) or _OTHER_COLUMN.fullmatch(word)) for word in words]
+    return all(known) or sum(known) >= max(3, len(words) - 1)
+
+
+def _is_header(table: Table) -> bool:
+    """Whether column names begin in one of the first rows, and the first row's words are not used again."""
+    heading = range(min(3, table.rows - 1))
+    header = next((index for index in heading if _names_columns(table.text(table.row(index)))), None)
+    if header is None:
+        return False
+    # In "v1,v2 / v3,v4" and in "a,b / c,d" the later rows are spelled alike, so all are edges.
+    later = range(max(header + 1, table.rows // 2), table.rows, 1 + table.rows // 20)
+    words = table.text(table.row(0))
+    others = {word for index in later for word in table.text(table.row(index))}.difference(words)
+    alike = any(map(_MEMBER_COLUMN.fullmatch, others))
+    spelled_out = _names_columns(words) and all(len(word) > 3 and word.isalpha() for word in words)
+    if alike and not spelled_out:
+        return False
+    return bool(_strangers(table).all()) and not _first_row_numbers(table).all()
+
+
+def _is_title(table: Table) -> bool:
+    """Whether the first row has words found in no other row, and lacks the form of the rows below."""
+    words = ~_first_row_numbers(table)
+    if not words.any() or not _strangers(table)[words].all():
+        return False
+    if len(words) == 1 or table.words[table.cells[0]].endswith(":"):
+        return True
+    body = table.bounds[min(_MOST_HEADING_ROWS, table.rows // 2)]
+    return bool(words.mean() >= 0.5 and table.numeric[table.cells[body:]].mean() > 0.9)
+
+
+def _refuse_other_columns(table: Table) -> None:
+    """Stop at a header which shows that a column holds something other than vertices."""
+    words = table.text(table.row(0))
+    members = [bool(_MEMBER_COLUMN.fullmatch(word)) for word in words]
+    is_sentence = table.separator == " " and not any(members)
+    if len(words) < 2 or is_sentence:
+        return
+    filled = np.bincount(table.columns[table.bounds[1] :], minlength=table.columns.max() + 1) > 0
+    for word, member, column in zip(words, members, table.columns[table.row(0)], strict=True):
+        odd_one_out = not member and sum(members) >= 3
+        if filled[column] and (odd_one_out or (_OTHER_COLUMN.fullmatch(word) and sum(members))):
+            raise InputError(
+                f"{table.quote(0)} names a column {word!r}, which does not hold vertices. "
+                "Save one edge a line, with only its vertex ids."
+            )
+
+
+def _refuse_if_doubtful(table: Table) -> None:
     """Stop at a first row that stands apart from the others, but could still be an edge."""
     if table.rows < _ROWS_TO_JUDGE:
         return
-    strangers = _strangers(table)
     below = table.uses[table.cells[table.bounds[1] :]]
-    if numeric[table.cells[table.row(0)]].all():
-        width = int(table.columns.max()) + 1
-        pandas_header = table.text(table.row(0)) == list(map(str, range(width))) and table.separator != " "
-        doubtful = pandas_header and strangers[0] and (below > 1).all()
+    if _first_row_numbers(table).all():  # pandas names its columns 0, 1, 2, ...
+        counts_columns = table.text(table.row(0)) == list(map(str, range(table.columns.max() + 1)))
+        doubtful = counts_columns and table.separator != " " and _strangers(table)[0] and (below > 1).all()
     else:
-        doubtful = strangers.all() and (below > 1).mean() > 0.75
+        rows_apart = np.maximum.reduceat(below, table.bounds[1:-1] - table.bounds[1]) == 1
+        doubtful = _strangers(table).all() and rows_apart.mean() < 0.01
     if doubtful:
         raise InputError(
             f"{table.quote(0)} could be a header or an edge. "

@@ -2,11 +2,11 @@
 
 import csv
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 
 import numpy as np
 
@@ -14,31 +14,38 @@ from qkikuchi.errors import InputError
 from qkikuchi.hypergraph.capacity import require_capacity
 from qkikuchi.hypergraph.hypergraph import Incidences
 
+SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NAME\?|DIV/0!|(?:REF|VALUE|NUM|NULL|SPILL|CALC)!)")
+
 _SEPARATORS = "\t;,| "  # the earlier wins on a line with several, as in "Smith, J; Doe, A"
 _SAMPLED_LINES = 5000
 _QUOTED = re.compile(r'"[^"]*"')
-_COMMENT = re.compile(r'^[ \t]*(?:#|%|//|"# ).*|^sep=.$', re.MULTILINE)
-_TRAILING_COMMENT = re.compile(r'("[^"\n]*")|[ \t](?:#|//)(?: .*)?$', re.MULTILINE)
+_NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)?")
+_COMMENT_MARKS = ("#", "%", "//", "```", "sep=")
+_COMMENT = re.compile(rf'\s*(?!{SPREADSHEET_ERROR.pattern})(?:#|%|//|```|"# |sep=.$)')
+_TRAILING_COMMENT = re.compile(r'("[^"]*")|\s(?:#|//)(?:\s.*)?$')
+_HASHTAG = re.compile(r"\s*#\w")
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
     """The cells that are not empty, in reading order. Equal cells share one entry of `words`."""
 
-    words: list[str]
+    words: list[str]  # each one is used
     cells: np.ndarray  # each cell's position in words
     lines: np.ndarray  # each cell's line, from 1
     columns: np.ndarray  # each cell's column, from 0
     separator: str
 
     @classmethod
-    def parse(cls, text: str, comments: bool = True) -> "Table":
+    def parse(cls, text: str) -> "Table":
         require_capacity(edges=text.count("\n"))
-        lines = (_without_comments(text) if comments else text).split("\n")
+        lines = text.split("\n")
+        if any(mark in text for mark in _COMMENT_MARKS):
+            lines = _without_comments(lines)
         separator = _separator(lines)
         rows = Incidences.of(_rows(lines, separator))
         position: dict[str, int] = {}
-        tidied = [position.setdefault(word.strip().strip("\ufeff\u200b"), len(position)) for word in rows.ids]
+        tidied = [position.setdefault(tidy(word), len(position)) for word in rows.ids]
         table = cls(
             list(position),
             np.array(tidied, np.int32)[rows.members],
@@ -50,15 +57,21 @@ class Table:
 
     def without(self, unwanted: np.ndarray) -> "Table":
         """The table less the cells that the mask marks."""
-        if not unwanted.any():
-            return self
         kept = ~unwanted
-        return Table(self.words, self.cells[kept], self.lines[kept], self.columns[kept], self.separator)
+        used = np.bincount(self.cells[kept], minlength=len(self.words)) > 0
+        words = [self.words[position] for position in np.flatnonzero(used).tolist()]
+        cells = (np.cumsum(used, dtype=np.int32) - 1)[self.cells[kept]]
+        return Table(words, cells, self.lines[kept], self.columns[kept], self.separator)
 
     @cached_property
     def uses(self) -> np.ndarray:
         """How many cells hold each word."""
         return np.bincount(self.cells, minlength=len(self.words))
+
+    @cached_property
+    def numeric(self) -> np.ndarray:
+        """Which words are numbers."""
+        return np.array([word.isdecimal() or bool(_NUMBER.fullmatch(word)) for word in self.words])
 
     @cached_property
     def bounds(self) -> np.ndarray:
@@ -82,39 +95,59 @@ class Table:
         return f"line {self.lines[cell]} ({text if len(text) <= 40 else text[:37] + '...'!r})"
 
 
-def _without_comments(text: str) -> str:
-    if not any(mark in text for mark in ("#", "%", "//", "sep=")):
-        return text
-    text = _COMMENT.sub("", text)
-    return _TRAILING_COMMENT.sub(r"\1", text) if "#" in text or "//" in text else text
+def tidy(word: str) -> str:
+    """One spelling for words that print the same."""
+    if word.isascii():
+        return word.strip()
+    return unicodedata.normalize("NFC", word).replace("\xa0", " ").strip().strip("\ufeff\u200b")
+
+
+def _without_comments(lines: list[str]) -> list[str]:
+    marked = [i for i, line in enumerate(lines) if "#" in line or "/" in line or line.lstrip()[:1] in "%`s"]
+    kept = lines.copy()
+    for i in marked:
+        kept[i] = "" if _COMMENT.match(lines[i]) else _TRAILING_COMMENT.sub(r"\1", lines[i])
+    tagged = next((i for i in marked if _HASHTAG.match(lines[i]) and not kept[i]), None)
+    if tagged is not None and any(_has_bare_hashtag(kept[i]) for i in marked):
+        raise InputError(
+            f"line {tagged + 1} could be a comment or an edge, as other lines have ids that start with #. "
+            "Put such ids in double quotes, and a space after the # of a comment."
+        )
+    return kept
+
+
+def _has_bare_hashtag(line: str) -> bool:
+    return bool(re.search(r"[\s,;|]#\w", SPREADSHEET_ERROR.sub("", _QUOTED.sub("", line))))
 
 
 def _separator(lines: list[str]) -> str:
     """The separator that most lines use. A space stands for any run of spaces and tabs."""
     filled = list(filter(None, lines))
-    sample = [_QUOTED.sub("q", line).strip(" ") for line in filled[:: 1 + len(filled) // _SAMPLED_LINES]]
-    sample = [bare for line in sample if (bare := line.strip(_SEPARATORS))]
+    sample = [
+        _QUOTED.sub("q", line).strip(_SEPARATORS) for line in filled[:: 1 + len(filled) // _SAMPLED_LINES]
+    ]
     votes = Counter(next((mark for mark in _SEPARATORS if mark in line), None) for line in sample)
     winner = max(_SEPARATORS, key=lambda mark: votes[mark])
-    if winner == "\t" and sum(bool(re.fullmatch(r"[\d\s]+", line)) for line in sample) > len(sample) / 2:
-        return " " if any(" " in line and line[0].isdigit() for line in sample) else "\t"
+    spaced_numbers = any(re.fullmatch(r"[\d\t]*\d \s*\d[\d\s]*", line) for line in sample)
+    if winner == "\t" and spaced_numbers:
+        return " "
     return winner if votes[winner] else ","
 
 
 def _rows(lines: list[str], separator: str) -> Iterator[list[str]]:
     """One row for each line, so that rows keep their line numbers."""
+    mark = None if separator == " " else separator
     for number, line in enumerate(lines, 1):
-        if '"' not in line:
-            yield line.split(None if separator == " " else separator)
-            continue
-        if separator == " ":
-            line = line.replace("\t", " ")
-        # A space after a closing quote is harmless, but the strict dialect rejects it.
-        line = line if separator == " " else re.sub(rf'" +(?={re.escape(separator)}|$)(?<!^" )', '"', line)
+        yield _quoted_row(line, separator, number) if '"' in line else line.split(mark)
+
+
+def _quoted_row(line: str, separator: str, number: int) -> list[str]:
+    if line.count('"') % 2 == 0:
+        line = line.replace("\t", " ") if separator == " " else line
         try:
-            yield from islice(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True), 1)
-        except csv.Error:
-            raise InputError(
-                f"line {number} has an unclosed or misplaced quote. Put each quoted id on one line, "
-                "and double any quote inside it."
-            ) from None
+            return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        except csv.Error as error:
+            raise InputError(f"line {number} cannot be read ({error}). Shorten its ids.") from None
+    raise InputError(
+        f"line {number} has an unclosed quote. Put each quoted id on one line, and double any quote inside it."
+    )

@@ -18,7 +18,7 @@ _ROUNDING = 1e-12
 
 @dataclass(frozen=True)
 class HSBM:
-    """Labels are uniform, and each `order`-set is an edge with probability theta + epsilon * f(its labels)."""
+    """Labels are uniform, and each `order`-set is an edge with probability theta + epsilon * f."""
 
     n: int
     order: int

@@ -1,4 +1,4 @@
-"""Sample any block model in which an edge's probability depends on how many of its vertices each community has.
+"""Sample any block model in which an edge's probability depends on its count of each community.
 
 The p-sets fall into kinds, one for each multiset of communities. Work follows the edges and the
 number of kinds, never the number of p-sets.
