@@ -1,0 +1,209 @@
+"""Blocks: immutable circuits with named registers, composed by sequence, repeat, adjoint and control.
+
+Every register holds an unsigned integer, least significant qubit first.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple
+
+Wires = tuple[int, ...]
+
+
+class Op(NamedTuple):
+    """A block placed on wires."""
+
+    block: Block
+    wires: Wires
+    framing: bool = False  # half of a compute/uncompute pair, so a control can pass it by
+
+    def adjoint(self) -> Op:
+        return Op(self.block.adjoint(), self.wires, self.framing)
+
+
+class Use(NamedTuple):
+    """How often a body uses a block, for bodies that are too long to list."""
+
+    block: Block
+    times: int
+    framing: bool = False
+
+
+class Block:
+    """A unitary on named registers. Subclasses are frozen dataclasses that implement `decompose`."""
+
+    self_inverse: ClassVar[bool] = False
+
+    @property
+    def registers(self) -> dict[str, int]:
+        """The width of each register, in wire order."""
+        raise NotImplementedError
+
+    @property
+    def scratch(self) -> dict[str, int]:
+        """Private registers, which start at zero and return to zero on every input."""
+        return {}
+
+    def decompose(self, *args: Any, **kwargs: Any) -> Iterable[Op]:
+        """The block's steps, given the wires of each register and scratch register by name."""
+        raise NotImplementedError
+
+    def summary(self) -> list[Use] | None:
+        """What `decompose` would yield, as totals. Blocks whose bodies can be huge give one."""
+        return None
+
+    def adjoint(self) -> Block:
+        return self if self.self_inverse else Adjoint(self)
+
+    def controlled(self) -> Block:
+        """This block behind one more qubit, the first, which must be 1 for it to act."""
+        from qkikuchi.ir.control import Controlled  # which needs the gates, which are blocks
+
+        return Controlled(self)
+
+    @property
+    def name(self) -> str:
+        return type(self).__name__
+
+    @cached_property
+    def width(self) -> int:
+        """Qubits in the registers, without scratch."""
+        return sum(self.registers.values())
+
+    @cached_property
+    def own_scratch(self) -> int:
+        return sum(self.scratch.values())
+
+    @cached_property
+    def layout(self) -> dict[str, Wires]:
+        """The wires of each register, when the block sits on wires 0, 1, 2 and so on."""
+        return lay_out(self.registers)
+
+    @cached_property
+    def body(self) -> tuple[Op, ...]:
+        """The steps on local wires: the registers first, then this block's own scratch."""
+        return tuple(self.decompose(**lay_out(self.registers | self.scratch)))
+
+    def __call__(self, *groups: int | Iterable[int]) -> Op:
+        """Place the block on wires, given in register order."""
+        wires: list[int] = []
+        for group in groups:
+            wires += [group] if isinstance(group, int) else group
+        if not len(wires) == len(set(wires)) == self.width:
+            raise ValueError(f"{self.name} needs {self.width} distinct wires, and got {wires}.")
+        return Op(self, tuple(wires))
+
+    def on(self, wires: Mapping[str, Wires]) -> Op:
+        """Place the block on those of the wires that bear its registers' names."""
+        return self(*(wires[name] for name in self.registers))
+
+
+@dataclass(frozen=True)
+class Adjoint(Block):
+    """The inverse of a block. Call `block.adjoint()`, which simplifies."""
+
+    block: Block
+
+    @property
+    def name(self) -> str:
+        return f"{self.block.name}†"
+
+    @property
+    def registers(self) -> dict[str, int]:
+        return self.block.registers
+
+    @property
+    def scratch(self) -> dict[str, int]:
+        return self.block.scratch
+
+    def decompose(self, **_: Wires) -> Iterable[Op]:
+        return undo(self.block.body)
+
+    def summary(self) -> list[Use] | None:
+        uses = self.block.summary()
+        return None if uses is None else [use._replace(block=use.block.adjoint()) for use in uses]
+
+    def adjoint(self) -> Block:
+        return self.block
+
+
+@dataclass(frozen=True)
+class Repeat(Block):
+    """A block, several times in a row."""
+
+    block: Block
+    times: int
+
+    @property
+    def registers(self) -> dict[str, int]:
+        return self.block.registers
+
+    def decompose(self, **wires: Wires) -> Iterable[Op]:
+        return [self.block.on(wires)] * self.times
+
+    def summary(self) -> list[Use]:
+        return [Use(self.block, self.times)]
+
+    def adjoint(self) -> Block:
+        return Repeat(self.block.adjoint(), self.times)
+
+    def controlled(self) -> Block:
+        return Repeat(self.block.controlled(), self.times)
+
+
+class Circuit(Block):
+    """A named sequence of steps on the wires of `lay_out(registers)`."""
+
+    def __init__(self, name: str, registers: Mapping[str, int], steps: Iterable[Op]) -> None:
+        self._name, self._registers, self._steps = name, dict(registers), tuple(steps)
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    @property
+    def registers(self) -> dict[str, int]:
+        return dict(self._registers)
+
+    def decompose(self, **_: Wires) -> Iterable[Op]:
+        return self._steps
+
+
+def sequence(name: str, *blocks: Block) -> Circuit:
+    """The blocks one after another, joined by register name."""
+    registers = {register: width for block in blocks for register, width in block.registers.items()}
+    return Circuit(name, registers, [block.on(lay_out(registers)) for block in blocks])
+
+
+def within(compute: Iterable[Op], action: Iterable[Op]) -> Iterator[Op]:
+    """Compute, act, uncompute. A control on the whole reaches only the action."""
+    frame = [Op(op.block, op.wires, framing=True) for op in compute]
+    yield from frame
+    yield from action
+    yield from undo(frame)
+
+
+def undo(steps: Iterable[Op]) -> list[Op]:
+    return [op.adjoint() for op in reversed(list(steps))]
+
+
+def lay_out(registers: Mapping[str, int]) -> dict[str, Wires]:
+    """Give the registers consecutive wires, from 0."""
+    layout, start = {}, 0
+    for name, width in registers.items():
+        layout[name] = tuple(range(start, start + width))
+        start += width
+    return layout
+
+
+def split(wires: Wires, width: int) -> list[Wires]:
+    """Cut a register into items of equal width."""
+    return [wires[start : start + width] for start in range(0, len(wires), width)]
+
+
+def bits_for(values: int) -> int:
+    """The width of a register that holds 0 to values - 1."""
+    return max(values - 1, 0).bit_length()

@@ -1,0 +1,92 @@
+"""Gate counts, from one walk over the tree with Python integers."""
+
+from dataclasses import astuple, dataclass, replace
+from math import pi, remainder
+
+from qkikuchi.ir.block import Block, Use
+from qkikuchi.ir.gates import Gate, Kind
+
+
+@dataclass(frozen=True)
+class Cost:
+    qubits: int = 0  # registers and scratch, at the peak
+    toffoli: int = 0  # CCX, AND and CSWAP
+    t: int = 0  # rotations by an odd multiple of pi/4
+    rotations: int = 0  # rotations by any other angle that is not Clifford
+    measurements: int = 0
+    gates: int = 0  # of every kind
+    toffoli_depth: int = 0  # an upper bound: a sub-block holds all its wires until it ends
+
+    def __post_init__(self) -> None:
+        if min(astuple(self)) < 0:
+            raise ValueError(f"A count is negative: {self}.")
+
+    def then(self, other: "Cost", times: int = 1) -> "Cost":
+        """This, followed by `other` several times on the same qubits."""
+        totals = (a + times * b for a, b in zip(astuple(self)[1:], astuple(other)[1:], strict=True))
+        return Cost(max(self.qubits, other.qubits), *totals)
+
+
+def cost(block: Block) -> Cost:
+    return Accountant()(block)
+
+
+class Accountant:
+    """Counts blocks, and remembers each distinct one that it has met."""
+
+    def __init__(self) -> None:
+        self._known: dict[Block, Cost] = {}
+
+    def __call__(self, block: Block) -> Cost:
+        if (known := self._known.get(block)) is None:
+            known = self._known[block] = _gate_cost(block) if isinstance(block, Gate) else self._add_up(block)
+        return known
+
+    def scratch(self, block: Block) -> int:
+        """The clean qubits that the block needs beyond its registers."""
+        return self(block).qubits - block.width
+
+    def _add_up(self, block: Block) -> Cost:
+        summary = block.summary()
+        uses = [Use(op.block, 1) for op in block.body] if summary is None else summary
+        times_by_block: dict[Block, int] = {}
+        for use in uses:
+            if use.times:
+                times_by_block[use.block] = times_by_block.get(use.block, 0) + use.times
+        total = Cost()
+        for child, times in times_by_block.items():
+            total = total.then(self(child), times)
+        borrowed = max(map(self.scratch, times_by_block), default=0)
+        depth = self._depth(block) if summary is None else total.toffoli_depth
+        return replace(total, qubits=block.width + block.own_scratch + borrowed, toffoli_depth=depth)
+
+    def _depth(self, block: Block) -> int:
+        shared_scratch = block.width + block.own_scratch  # children take turns at it
+        busy_until = [0] * (shared_scratch + 1)
+        for child, wires, _ in block.body:
+            spent = self(child)
+            held = (*wires, shared_scratch) if spent.qubits > child.width else wires
+            end = max((busy_until[wire] for wire in held), default=0) + spent.toffoli_depth
+            for wire in held:
+                busy_until[wire] = end
+        return max(busy_until)
+
+
+def _gate_cost(gate: Gate) -> Cost:
+    toffoli = int(gate.kind in (Kind.CCX, Kind.CSWAP, Kind.AND))
+    turns = gate.kind in (Kind.RY, Kind.PHASE)
+    beyond_clifford = turns and not _is_multiple(gate.angle, pi / 2)
+    is_t = beyond_clifford and _is_multiple(gate.angle, pi / 4)
+    return Cost(
+        qubits=gate.width,
+        toffoli=toffoli,
+        t=int(is_t),
+        rotations=int(beyond_clifford and not is_t),
+        measurements=int(gate.kind is Kind.UNAND),
+        gates=1,
+        toffoli_depth=toffoli,
+    )
+
+
+def _is_multiple(angle: float, step: float) -> bool:
+    return abs(remainder(angle, step)) < 1e-15

@@ -1,0 +1,24 @@
+"""Expand a block into gates on numbered qubits."""
+
+from collections.abc import Iterator
+
+from qkikuchi.ir.block import Block, Wires
+from qkikuchi.ir.gates import Gate
+
+
+def flatten(block: Block) -> Iterator[tuple[Gate, Wires]]:
+    """Every gate in order. Qubits are the registers, then scratch, which is reused like a stack."""
+    return _expand(block, tuple(range(block.width)), block.width)
+
+
+def _expand(block: Block, wires: Wires, free: int) -> Iterator[tuple[Gate, Wires]]:
+    if isinstance(block, Gate):
+        yield block, wires
+        return
+    place = (*wires, *range(free, free + block.own_scratch)).__getitem__
+    for child, local, _ in block.body:
+        placed = tuple(map(place, local))
+        if isinstance(child, Gate):
+            yield child, placed
+        else:
+            yield from _expand(child, placed, free + block.own_scratch)

@@ -1,0 +1,148 @@
+"""The reference simulator: sparse, vectorised and of any width."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from qkikuchi.ir.block import Adjoint, Block, Repeat, Wires
+from qkikuchi.ir.gates import Gate, Kind
+from qkikuchi.ir.meaning import Conditional, Permutation, Reflection, Rotation, Transform
+from qkikuchi.ir.state import State
+from qkikuchi.ir.table import WORD
+
+_HADAMARD = np.array([[1, 1], [1, -1]]) / np.sqrt(2)
+_NARROW = 4  # a repeated block of at most this many qubits becomes a matrix power
+
+
+class DirtyQubit(AssertionError):
+    """A block broke its promise that a qubit is zero."""
+
+
+def simulate(
+    block: Block, state: State | None = None, opened: Callable[[Block], bool] = lambda block: False
+) -> State:
+    """Run a block on wires 0, 1, 2 and so on, from zero unless a state is given.
+
+    A block with a meaning runs in one step, unless `opened` picks it: then its body runs.
+    """
+    start = State.zero() if state is None else state.copy()
+    free = max(block.width, 0 if state is None else WORD * len(state.words))
+    return _Simulator(opened).run(block, tuple(range(block.width)), free, start)
+
+
+def simulate_gates(block: Block, state: State | None = None) -> State:
+    """Run a block gate by gate, trusting no meaning."""
+    return simulate(block, state, opened=lambda block: True)
+
+
+class _Simulator:
+    def __init__(self, opened: Callable[[Block], bool]) -> None:
+        self._opened = opened
+        self._prepared: dict[Block, State] = {}
+
+    def run(self, block: Block, wires: Wires, free: int, state: State) -> State:
+        """Apply the block, perhaps in place. Qubits from `free` up are zero."""
+        if isinstance(block, Gate):
+            return _apply_gate(block, wires, state)
+        if not self._opened(block) and (result := self._shortcut(block, wires, free, state)) is not None:
+            return result
+        scratch = tuple(range(free, free + block.own_scratch))
+        place = (wires + scratch).__getitem__
+        for child, local, _ in block.body:
+            state = self.run(child, tuple(map(place, local)), free + len(scratch), state)
+        if scratch and not state.holds(scratch).all():
+            raise DirtyQubit(f"{block.name} left its scratch qubits dirty.")
+        return state
+
+    def _shortcut(self, block: Block, wires: Wires, free: int, state: State) -> State | None:
+        """The effect of the block's meaning, or None if it has none that applies."""
+        inverse = isinstance(block, Adjoint)
+        meant = block.adjoint() if inverse else block
+        fits = max(meant.registers.values(), default=0) <= WORD
+        match meant:
+            case Conditional():
+                controls = meant.width - meant.block.width
+                active = state.holds(wires[:controls], meant.value)
+                return State.join(
+                    state[~active], self.run(meant.block, wires[controls:], free, state[active])
+                )
+            case Reflection():
+                return _reflect(self._prepare(meant.prepare), meant.angle, wires, state)
+            case Permutation() if fits:
+                return _permute(meant, inverse, wires, state)
+            case Rotation() if fits:
+                sign = -1 if inverse else 1
+                return _turn(wires[-1], lambda others: sign * meant.angles(others.read(wires[:-1])), state)
+            case Transform():
+                return state.mixed(wires, lambda matrix, _: meant.transform(matrix, inverse))
+            case Repeat() if meant.width <= _NARROW:
+                power = np.linalg.matrix_power(self._transposed_matrix(meant.block), meant.times)
+                return state.mixed(wires, lambda matrix, _: matrix @ power)
+        return None
+
+    def _prepare(self, block: Block) -> State:
+        if block not in self._prepared:
+            self._prepared[block] = self.run(block, tuple(range(block.width)), block.width, State.zero())
+        return self._prepared[block]
+
+    def _transposed_matrix(self, block: Block) -> np.ndarray:
+        size, wires = 2**block.width, tuple(range(2 * block.width))
+        pairs = self.run(block, wires[: block.width], len(wires), State.from_vector(np.eye(size).ravel()))
+        matrix = np.zeros(size * size, complex)
+        matrix[pairs.read(wires)] = pairs.amplitudes
+        return matrix.reshape(size, size)
+
+
+def _permute(block: Permutation, inverse: bool, wires: Wires, state: State) -> State | None:
+    placed = {name: tuple(wires[i] for i in local) for name, local in block.layout.items()}
+    values = {name: state.read(register) for name, register in placed.items()}
+    changes = block.inverse_action(**values) if inverse else block.action(**values)
+    if changes is None:
+        return None
+    for name, value in changes.items():
+        state.xor(placed[name], values[name] ^ value)
+    if (signs := block.signs(**(values | changes if inverse else values))) is not None:
+        state.amplitudes *= signs
+    return state
+
+
+def _reflect(axis: State, angle: float, wires: Wires, state: State) -> State:
+    def mix(matrix: np.ndarray, _: State) -> np.ndarray:
+        overlaps = matrix @ axis.amplitudes.conj()
+        return matrix + np.outer((np.exp(1j * angle) - 1) * overlaps, axis.amplitudes)
+
+    columns = state.locate(wires, axis)
+    inside = columns >= 0
+    return State.join(state[~inside], state[inside].mixed(wires, mix, axis, columns[inside]))
+
+
+def _turn(target: int, angles: Callable[[State], np.ndarray | float], state: State) -> State:
+    def mix(pairs: np.ndarray, others: State) -> np.ndarray:
+        half = angles(others) / 2
+        cos, sin, zero, one = np.cos(half), np.sin(half), pairs[:, 0], pairs[:, 1]
+        return np.stack([cos * zero - sin * one, sin * zero + cos * one], axis=1)
+
+    return state.mixed((target,), mix)
+
+
+def _apply_gate(gate: Gate, wires: Wires, state: State) -> State:
+    match gate.kind:
+        case Kind.H:
+            return state.mixed(wires, lambda pairs, _: pairs @ _HADAMARD)
+        case Kind.RY:
+            return _turn(wires[0], lambda _: gate.angle, state)
+        case Kind.Z | Kind.CZ:
+            state.amplitudes[state.holds(wires, -1)] *= -1
+        case Kind.PHASE | Kind.GLOBAL_PHASE:
+            state.amplitudes[state.holds(wires, -1)] *= np.exp(1j * gate.angle)
+        case Kind.SWAP | Kind.CSWAP:
+            differ = state.read(wires[-2:-1]) ^ state.read(wires[-1:])
+            state.xor(wires[-2:], 3 * (differ & state.holds(wires[:-2], -1)))
+        case _:
+            target = wires[-1:]
+            if gate.kind is Kind.AND and not state.holds(target).all():
+                raise DirtyQubit("AND was given a target that is not zero.")
+            state.xor(target, state.holds(wires[:-1], -1).astype(np.int64))
+            if gate.kind is Kind.UNAND and not state.holds(target).all():
+                raise DirtyQubit("UNAND did not return its target to zero.")
+    return state

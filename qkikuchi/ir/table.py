@@ -1,0 +1,88 @@
+"""Classical data that a circuit reads, given in full or by its shape alone."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from qkikuchi.errors import InputError
+
+WORD = 62
+"""The most bits that a key, a table value or a register's meaning may have: they travel as int64."""
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`rows` values at distinct addresses of `address_bits` bits. Every other address holds zero.
+
+    `Table(address_bits, rows)` is a shape, which can be counted but not run. It stands for the
+    dearest table with keys 0 to rows - 1.
+    """
+
+    address_bits: int
+    rows: int
+    data: tuple[np.ndarray, np.ndarray] | None = field(default=None, repr=False)
+
+    @classmethod
+    def of(cls, address_bits: int, values: np.ndarray, keys: np.ndarray | None = None) -> "Table":
+        """A table of these values (one row each), at `keys` or else at 0, 1, 2 and so on."""
+        keys = np.arange(len(values)) if keys is None else np.asarray(keys, np.int64)
+        order = np.argsort(keys, kind="stable")
+        keys, values = keys[order], np.asarray(values)[order]
+        if len(keys) and (keys[0] < 0 or int(keys[-1]) >> address_bits or not np.diff(keys).all()):
+            raise ValueError(f"A table's keys must be distinct and fit in {address_bits} bits.")
+        filled = values.any(axis=tuple(range(1, values.ndim)))
+        return cls(address_bits, int(filled.sum()), (keys[filled], values[filled]))
+
+    @property
+    def is_shape(self) -> bool:
+        return self.data is None
+
+    @property
+    def keys(self) -> np.ndarray:
+        """Ascending."""
+        return self._contents[0]
+
+    @property
+    def values(self) -> np.ndarray:
+        return self._contents[1]
+
+    def at(self, addresses: np.ndarray) -> np.ndarray:
+        found = np.zeros((len(addresses), *self.values.shape[1:]), self.values.dtype)
+        if self.rows:
+            row = np.minimum(np.searchsorted(self.keys, addresses), self.rows - 1)
+            hit = self.keys[row] == addresses
+            found[hit] = self.values[row[hit]]
+        return found
+
+    @cached_property
+    def prefixes(self) -> list[tuple[int, int]]:
+        """For each length from 0 up: how many key prefixes there are, and how many of them end in 0."""
+        if self.is_shape:
+            counts = [-(-self.rows >> shift) for shift in range(self.address_bits, -1, -1)]
+            return [(count, (count + 1) // 2) for count in counts]
+        levels, keys = [], self.keys
+        for _ in range(self.address_bits + 1):
+            levels.append((len(keys), len(keys) - int((keys & 1).sum())))
+            keys = keys >> 1
+            keys = keys[np.diff(keys, prepend=-1) > 0]
+        return levels[::-1]
+
+    @property
+    def _contents(self) -> tuple[np.ndarray, np.ndarray]:
+        if self.data is None:
+            raise InputError("This circuit has a table known only by its size: it can be counted, not run.")
+        return self.data
+
+
+def pack(items: np.ndarray, bits: int) -> np.ndarray:
+    """Join the items along the last axis into one integer, the first item lowest."""
+    packed = np.zeros(items.shape[:-1], np.int64)
+    for i in range(items.shape[-1]):
+        packed |= items[..., i].astype(np.int64) << (i * bits)
+    return packed
+
+
+def unpack(packed: np.ndarray, count: int, bits: int) -> np.ndarray:
+    """Undo `pack`."""
+    return packed[..., None] >> (bits * np.arange(count)) & (2**bits - 1)
