@@ -1,0 +1,153 @@
+"""Comparisons and counters on unsigned integers."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from qkikuchi.ir.block import Op, Wires, split, within
+from qkikuchi.ir.control import When
+from qkikuchi.ir.gates import AND, CX, SWAP, UNAND, X
+from qkikuchi.ir.meaning import Permutation
+from qkikuchi.ir.table import unpack
+
+
+def xor_into(source: Wires, target: Wires) -> list[Op]:
+    return [CX(a, b) for a, b in zip(source, target, strict=True)]
+
+
+def write_constant(value: int, target: Wires) -> list[Op]:
+    """XOR a number into a register."""
+    return [X(wire) for i, wire in enumerate(target) if value >> i & 1]
+
+
+@dataclass(frozen=True)
+class Swap(Permutation):
+    bits: int
+
+    self_inverse = True
+
+    @property
+    def registers(self) -> dict[str, int]:
+        return {"a": self.bits, "b": self.bits}
+
+    def action(self, a: np.ndarray, b: np.ndarray) -> dict[str, np.ndarray]:
+        return {"a": b, "b": a}
+
+    def decompose(self, a: Wires, b: Wires) -> list[Op]:
+        return [SWAP(x, y) for x, y in zip(a, b, strict=True)]
+
+
+@dataclass(frozen=True)
+class FlipIfLess(Permutation):
+    """Flip the flag where a < b, which is where b + not(a) carries."""
+
+    bits: int
+
+    self_inverse = True
+
+    @property
+    def registers(self) -> dict[str, int]:
+        return {"a": self.bits, "b": self.bits, "flag": 1}
+
+    @property
+    def scratch(self) -> dict[str, int]:
+        return {"carries": self.bits}
+
+    def action(self, a: np.ndarray, b: np.ndarray, flag: np.ndarray) -> dict[str, np.ndarray]:
+        return {"flag": flag ^ (a < b)}
+
+    def decompose(self, a: Wires, b: Wires, flag: Wires, carries: Wires) -> Iterator[Op]:
+        ripple = [*map(X, a), AND(a[0], b[0], carries[0])]
+        for x, y, carry, next_carry in zip(a[1:], b[1:], carries[:-1], carries[1:], strict=True):
+            ripple += [CX(carry, x), CX(carry, y), AND(x, y, next_carry), CX(carry, next_carry)]
+        return within(ripple, [CX(carries[-1], flag)])
+
+
+@dataclass(frozen=True)
+class FlipIfBelow(Permutation):
+    """Flip the flag where x < bound, for a constant bound from 0 to 2**bits."""
+
+    bits: int
+    bound: int
+
+    self_inverse = True
+
+    @property
+    def registers(self) -> dict[str, int]:
+        return {"x": self.bits, "flag": 1}
+
+    def action(self, x: np.ndarray, flag: np.ndarray) -> dict[str, np.ndarray]:
+        return {"flag": flag ^ (x < self.bound)}
+
+    def decompose(self, x: Wires, flag: Wires) -> Iterator[Op]:
+        for i in range(self.bits + 1):
+            if self.bound >> i & 1:  # x agrees with the bound above this bit, and has a 0 here
+                yield When(self.bits - i, (self.bound >> i) - 1, X)(x[i:], flag)
+
+
+@dataclass(frozen=True)
+class FlipIfRepeated(Permutation):
+    """Flip the flag where one of the first `suspects` items equals any other item."""
+
+    count: int
+    bits: int
+    suspects: int
+
+    self_inverse = True
+
+    @property
+    def registers(self) -> dict[str, int]:
+        return {"items": self.count * self.bits, "flag": 1}
+
+    @property
+    def scratch(self) -> dict[str, int]:
+        return {"equal": len(self._pairs)}
+
+    def action(self, items: np.ndarray, flag: np.ndarray) -> dict[str, np.ndarray]:
+        values = unpack(items, self.count, self.bits)
+        repeated = np.zeros(len(items), bool)
+        for i in range(self.suspects):
+            repeated |= (values[:, i + 1 :] == values[:, i, None]).any(axis=1)
+        return {"flag": flag ^ repeated}
+
+    def decompose(self, items: Wires, flag: Wires, equal: Wires) -> Iterator[Op]:
+        item = split(items, self.bits)
+        tests: list[Op] = []
+        for (i, j), result in zip(self._pairs, equal, strict=True):
+            tests += within(xor_into(item[i], item[j]), [When(self.bits, 0, X)(item[j], result)])
+        return within(tests, [X(flag), When(len(equal), 0, X)(equal, flag)])
+
+    @property
+    def _pairs(self) -> list[tuple[int, int]]:
+        return [(i, j) for i, j in combinations(range(self.count), 2) if i < self.suspects]
+
+
+@dataclass(frozen=True)
+class AddBit(Permutation):
+    """Add one qubit to a counter, modulo 2**bits."""
+
+    bits: int
+
+    @property
+    def registers(self) -> dict[str, int]:
+        return {"bit": 1, "counter": self.bits}
+
+    @property
+    def scratch(self) -> dict[str, int]:
+        return {"carries": self.bits - 1}
+
+    def action(self, bit: np.ndarray, counter: np.ndarray) -> dict[str, np.ndarray]:
+        return {"counter": (counter + bit) % 2**self.bits}
+
+    def inverse_action(self, bit: np.ndarray, counter: np.ndarray) -> dict[str, np.ndarray]:
+        return self.action(-bit, counter)
+
+    def decompose(self, bit: Wires, counter: Wires, carries: Wires) -> Iterator[Op]:
+        into = bit + carries
+        yield from (AND(into[i], counter[i], into[i + 1]) for i in range(self.bits - 1))
+        for i in reversed(range(self.bits)):
+            yield CX(into[i], counter[i])
+            if i:
+                yield UNAND(into[i - 1], counter[i - 1], into[i])

@@ -1,0 +1,108 @@
+"""Rotations about Y whose angle comes from a register or from a table."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from math import pi
+
+import numpy as np
+
+from qkikuchi.circuits.lookup import Lookup
+from qkikuchi.circuits.tuning import Tuning
+from qkikuchi.ir.block import Op, Use, Wires, within
+from qkikuchi.ir.gates import CX, GENERIC_ANGLE, ry
+from qkikuchi.ir.meaning import Rotation
+from qkikuchi.ir.table import Table
+
+
+def angle_codes(angles: np.ndarray, bits: int) -> np.ndarray:
+    """The nearest multiples of 4 pi / 2**bits, which are what RotateByCode reads."""
+    return np.rint(angles / (4 * pi) * 2**bits).astype(np.int64) & (2**bits - 1)
+
+
+def rotate_by_table(angles: Table, tuning: Tuning) -> Rotation:
+    """Whichever circuit has fewer rotations: one for each address, or one for each bit of the angle."""
+    if 2**angles.address_bits <= 2 * tuning.angle_bits:
+        return Multiplexor(angles)
+    return LookupRotation(angles, tuning.angle_bits)
+
+
+@dataclass(frozen=True)
+class RotateByCode(Rotation):
+    """Turn the target by 4 pi code / 2**bits, with one rotation for each bit."""
+
+    bits: int
+
+    @property
+    def registers(self) -> dict[str, int]:
+        return {"code": self.bits, "target": 1}
+
+    def angles(self, selector: np.ndarray) -> np.ndarray:
+        return 4 * pi * selector / 2**self.bits
+
+    def decompose(self, code: Wires, target: Wires) -> Iterator[Op]:
+        halves = [2 * pi * 2.0 ** (i - self.bits) for i in range(self.bits)]
+        yield ry(sum(halves))(target)
+        for bit, half in zip(code, halves, strict=True):
+            yield from within([CX(bit, target)], [ry(-half)(target)])
+
+
+@dataclass(frozen=True)
+class Multiplexor(Rotation):
+    """Turn the target by the table's angle, exactly, with a rotation for each address and no scratch."""
+
+    table: Table
+
+    @property
+    def registers(self) -> dict[str, int]:
+        return {"address": self.table.address_bits, "target": 1}
+
+    def angles(self, selector: np.ndarray) -> np.ndarray:
+        return self.table.at(selector)
+
+    def decompose(self, address: Wires, target: Wires) -> Iterator[Op]:
+        addresses = np.arange(2 ** len(address))
+        gray = addresses ^ addresses >> 1
+        parities = (-1.0) ** np.bitwise_count(gray[:, None] & addresses)
+        angles = parities @ self.table.at(addresses) / len(addresses)
+        for angle, change in zip(angles, gray ^ np.roll(gray, -1), strict=True):
+            if abs(angle) > 1e-15:
+                yield ry(angle)(target)
+            if change:  # the CXs multiply to the identity, so a control can pass them by
+                yield Op(CX, (address[int(change).bit_length() - 1], *target), framing=True)
+
+    def summary(self) -> list[Use] | None:
+        if not self.table.is_shape:
+            return None
+        size = 2**self.table.address_bits
+        return [Use(ry(GENERIC_ANGLE), size), Use(CX, size if size > 1 else 0, framing=True)]
+
+
+@dataclass(frozen=True)
+class LookupRotation(Rotation):
+    """Turn the target by the table's angle, rounded to `bits` bits."""
+
+    table: Table
+    bits: int
+
+    @property
+    def registers(self) -> dict[str, int]:
+        return {"address": self.table.address_bits, "target": 1}
+
+    @property
+    def scratch(self) -> dict[str, int]:
+        return {"code": self.bits}
+
+    def angles(self, selector: np.ndarray) -> np.ndarray:
+        return RotateByCode(self.bits).angles(angle_codes(self.table.at(selector), self.bits))
+
+    def decompose(self, address: Wires, target: Wires, code: Wires) -> Iterator[Op]:
+        load = Lookup(self._codes, (self.bits,))
+        return within([load(address, code)], [RotateByCode(self.bits)(code, target)])
+
+    @cached_property
+    def _codes(self) -> Table:
+        table = self.table
+        if table.is_shape:
+            return table
+        return Table.of(table.address_bits, angle_codes(table.values, self.bits)[:, None], table.keys)
