@@ -1,0 +1,102 @@
+"""What the program would do, from the guide's spectral measure and the plan's exact response.
+
+No gate runs here. The verification layer ties these figures to the gates wherever both fit.
+"""
+
+from dataclasses import dataclass, field
+from math import prod
+
+import numpy as np
+
+from qkikuchi.algorithm.guide import Guide
+from qkikuchi.algorithm.plan import Plan
+from qkikuchi.algorithm.program import Program
+from qkikuchi.classical.lanczos import spectral_measures
+from qkikuchi.classical.operator import KikuchiOperator
+from qkikuchi.progress import Progress, silent
+
+_SETTLED = 1e-9  # the change in P(planted) that counts as none
+_SETTLED_CHECKS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Repetition:
+    """One guide, as weights on eigenvalues of K. They sum to the probability that the guide succeeds."""
+
+    plan: Plan
+    eigenvalues: np.ndarray = field(repr=False)
+    weights: np.ndarray = field(repr=False)
+
+    @property
+    def overlap(self) -> float:
+        """The guide's mass on the eigenvalues that the plan promises to find."""
+        return float(self.weights[self.eigenvalues >= self.plan.planted_from].sum())
+
+    @property
+    def p_marked(self) -> float:
+        """Before amplification."""
+        return float(self.weights @ self.plan.filter.response(self.eigenvalues / self.plan.alpha))
+
+    @property
+    def p_planted(self) -> float:
+        return self.plan.amplification.success(self.p_marked)
+
+    def outcomes(self) -> np.ndarray:
+        """P(the guide succeeds and `phase` holds j), before amplification."""
+        return self.plan.filter.outcomes(self.eigenvalues / self.plan.alpha, self.weights)
+
+
+@dataclass(frozen=True)
+class Emulation:
+    repetitions: tuple[Repetition, ...]
+
+    @property
+    def p_planted(self) -> float:
+        return any_of([repetition.p_planted for repetition in self.repetitions])
+
+    @property
+    def overlap(self) -> float:
+        return max(repetition.overlap for repetition in self.repetitions)
+
+
+def any_of(probabilities: list[float]) -> float:
+    """The probability that at least one of several independent runs says planted."""
+    return 1 - prod(1 - p for p in probabilities)
+
+
+def emulate(
+    program: Program, exact: bool = False, device: str = "cpu", progress: Progress = silent
+) -> Emulation:
+    """Run Lanczos from each guide until P(planted) settles or, if `exact`, until every outcome is exact."""
+    operator = KikuchiOperator(program.tensor, program.level, np.float64, device)
+    repetitions = []
+    for guide in program.guides:
+        repetitions.append(_repetition(operator, guide, program.plan, exact))
+        progress("Emulating", len(repetitions), len(program.guides))
+    return Emulation(tuple(repetitions))
+
+
+def _repetition(operator: KikuchiOperator, guide: Guide, plan: Plan, exact: bool) -> Repetition:
+    vector = guide.vector()
+    success = plan.projection.success(float(vector @ vector))
+    if not vector.any():
+        return Repetition(plan, np.zeros(1), np.zeros(1))
+    history: list[float] = []
+    for measure in spectral_measures(operator, vector):
+        repetition = Repetition(plan, measure.nodes, success * measure.weights)
+        # Outcomes are polynomials of degree at most 2 steps, which this quadrature integrates exactly.
+        if measure.steps > plan.filter.steps:
+            break
+        if not exact:
+            history.append(repetition.p_planted)
+            recent = history[-_SETTLED_CHECKS:]
+            if measure.steps >= _steps_to_reach(plan, measure.nodes) and np.ptp(recent) < _SETTLED:
+                break
+    return repetition
+
+
+def _steps_to_reach(plan: Plan, nodes: np.ndarray) -> float:
+    """Lanczos steps after which the least mass that could matter has shown itself above the threshold."""
+    width = max(plan.planted_from - float(nodes.min()), plan.planted_from)
+    growth = np.arccosh(1 + 2 * (plan.planted_from - plan.threshold) / width)
+    return np.log(2 * plan.amplification.calls / np.sqrt(_SETTLED)) / growth

@@ -1,0 +1,103 @@
+"""The guiding state (Def. 49) as data: what is multiplied together, and the vector that results."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from math import comb, factorial, prod
+
+import numpy as np
+
+from qkikuchi.classical.operator import KikuchiOperator
+from qkikuchi.classical.tensor import CentredTensor
+from qkikuchi.hypergraph.subsets import all_subsets, rank, unrank
+from qkikuchi.ir.block import bits_for
+from qkikuchi.ir.table import WORD, Table, pack
+
+_ROWS_AT_ONCE = 2**16
+_MOST_LISTED_ROWS = 2**22
+
+
+@dataclass(frozen=True, eq=False)
+class Factor:
+    """A vector on the `size`-subsets of the vertices, in colex order. Without entries, it is a shape."""
+
+    vertices: int
+    size: int
+    entries: np.ndarray | None = None
+
+    @cached_property
+    def table(self) -> Table:
+        """The amplitudes, addressed by sorted tuples of vertices."""
+        bits, rows = bits_for(self.vertices), comb(self.vertices, self.size)
+        if self.entries is None or rows > _MOST_LISTED_ROWS or self.size * bits > WORD:
+            return Table(self.size * bits, rows)
+        return Table.of(self.size * bits, self.entries, pack(all_subsets(self.vertices, self.size), bits))
+
+
+@dataclass(frozen=True, eq=False)
+class Guide:
+    """The product of the factors, projected onto symmetric states with no repeated vertex."""
+
+    factors: tuple[Factor, ...]
+
+    @property
+    def vertices(self) -> int:
+        return self.factors[0].vertices
+
+    @property
+    def level(self) -> int:
+        return sum(factor.size for factor in self.factors)
+
+    def vector(self) -> np.ndarray:
+        """The projected state on level-subsets. Its squared norm is the projection's success probability."""
+        vector, size = np.ones(1), 0
+        for factor in self.factors:
+            assert factor.entries is not None
+            unit = factor.entries / np.linalg.norm(factor.entries)
+            vector = _symmetric_product(vector, size, unit, factor.size, self.vertices) if size else unit
+            size += factor.size
+        return vector
+
+
+def guides(tensor: CentredTensor, level: int, repetitions: int, rng: np.random.Generator) -> list[Guide]:
+    """One guide for each repetition: level // order copies of A, then M g for fresh signs g if needed."""
+    n, half = tensor.vertices, tensor.order // 2
+    copies, has_half = divmod(level, tensor.order)
+    whole = (Factor(n, tensor.order, tensor.dense()),) * copies if copies else ()
+    if not has_half:
+        return [Guide(whole)] * repetitions
+    flattening = KikuchiOperator(tensor, half)
+
+    def half_factor() -> Factor:
+        while not np.abs(entries := flattening @ rng.choice([-1.0, 1.0], comb(n, half))).max() > 1e-12:
+            pass  # signs in the kernel of M give no state; at least half of all draws are outside it
+        return Factor(n, half, entries)
+
+    return [Guide((*whole, half_factor())) for _ in range(repetitions)]
+
+
+def partitions(order: int, level: int) -> int:
+    """The ways to cut `level` vertices into the guide's factors, its equal ones being interchangeable."""
+    copies, rest = divmod(level, order)
+    return factorial(level) // (factorial(order) ** copies * factorial(copies) * factorial(rest))
+
+
+def null_success(vertices: int, order: int, level: int) -> float:
+    """About how often the projection succeeds on pure noise. Planted instances do better."""
+    sizes = [order] * (level // order) + [level % order]
+    disjoint = prod(comb(vertices - order * i, size) / comb(vertices, size) for i, size in enumerate(sizes))
+    return disjoint / partitions(order, level)
+
+
+def _symmetric_product(
+    left: np.ndarray, left_size: int, right: np.ndarray, right_size: int, n: int
+) -> np.ndarray:
+    size = left_size + right_size
+    product = np.zeros(comb(n, size))
+    for start in range(0, len(product), _ROWS_AT_ONCE):
+        rows = product[start : start + _ROWS_AT_ONCE]
+        subsets = np.asfortranarray(unrank(start + np.arange(len(rows)), n, size))
+        for chosen in combinations(range(size), right_size):
+            others = [i for i in range(size) if i not in chosen]
+            rows += left[rank(subsets[:, others], n)] * right[rank(subsets[:, chosen], n)]
+    return product / np.sqrt(comb(size, right_size))

@@ -1,0 +1,135 @@
+"""The plan: every number in the program, from sizes, the threshold and the error budget alone."""
+
+from dataclasses import dataclass
+from math import ceil, comb, log, sqrt
+
+from qkikuchi.algorithm.guide import null_success, partitions
+from qkikuchi.algorithm.options import QuantumOptions
+from qkikuchi.algorithm.splitting import guide_share
+from qkikuchi.circuits.amplification import Schedule
+from qkikuchi.circuits.phase_filter import PhaseFilter
+from qkikuchi.circuits.walk import Filter
+from qkikuchi.errors import InputError
+
+_WEAK_SIGNS = 0.383  # how often a chi-square overlap is below a quarter of its mean
+_PROJECTION_MISS = 0.1
+
+
+@dataclass(frozen=True)
+class Dimensions:
+    vertices: int
+    order: int
+    level: int
+    mean_square: float = 1.0  # of the tensor's entries
+
+    def __post_init__(self) -> None:
+        half = self.order // 2
+        if self.order % 2:
+            raise InputError(f"The quantum program needs an even order, not {self.order}.")
+        if self.level % half or not half <= self.level <= self.vertices - half:
+            raise InputError(
+                f"At order {self.order} the quantum program takes levels that are multiples of {half}, from "
+                f"{half} to {self.vertices - half}, and not {self.level}. Try one of those."
+            )
+
+    @property
+    def row_entries(self) -> int:
+        return comb(self.level, self.order // 2) * comb(self.vertices - self.level, self.order // 2)
+
+    @property
+    def factors(self) -> int:
+        return ceil(self.level / self.order)
+
+    @property
+    def has_half_block(self) -> bool:
+        return self.level % self.order > 0
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Two promises, for any matrix and guide:
+
+    1. if no eigenvalue exceeds `threshold`, P(planted) <= `false_alarm`;
+    2. if a guide has mass `min_overlap` at or above `planted_from`, P(planted) >= 1 - `miss`.
+
+    Both bounds are within `delta`, unless the user fixed too few phase bits or rounds.
+    """
+
+    threshold: float
+    planted_from: float
+    alpha: float
+    delta: float
+    min_overlap: float
+    filter: Filter
+    amplification: Schedule
+    projection: Schedule  # amplifies the guide's own success
+    repetitions: int
+
+    @property
+    def false_alarm(self) -> float:
+        return min(self.repetitions * self.amplification.calls**2 * self.filter.leak, 1.0)
+
+    @property
+    def miss(self) -> float:
+        least = self.min_overlap * self.filter.acceptance
+        if self.amplification.rounds == 0 or least < self.amplification.floor:
+            return 1 - self.amplification.success(least)
+        return self.amplification.miss
+
+    @property
+    def keeps_delta(self) -> bool:
+        return max(self.false_alarm, self.miss) <= self.delta
+
+
+def make_plan(sizes: Dimensions, threshold: float, alpha: float, options: QuantumOptions) -> Plan:
+    planted_from = threshold * (1 + options.gap)
+    if planted_from >= alpha:
+        raise InputError(
+            f"No eigenvalue can exceed {alpha:.4g}, and the program would look above {planted_from:.4g}. "
+            "Try a lower threshold or gap, or a larger hypergraph."
+        )
+    budget = 0.99 * options.delta  # the rest covers rounded angles
+    miss, repetitions = budget, 1
+    if sizes.has_half_block:  # half of the misses go to drawing weak signs every time
+        miss, repetitions = budget / 2, ceil(log(budget / 2) / log(_WEAK_SIGNS))
+    overlap = options.min_overlap or weakest_overlap(sizes, planted_from, options.split)
+
+    def schedule(acceptance: float) -> Schedule:
+        if options.rounds is not None:
+            return Schedule(options.rounds, miss)
+        return Schedule.reaching(overlap * acceptance, miss)
+
+    # Accepting half of the signal costs 1.4 times the rounds, and halves the walk.
+    wanted = 0.5 if options.rounds is None else min(Schedule(options.rounds, miss).floor / overlap, 0.99)
+    leak = budget / repetitions / schedule(wanted / 2).calls ** 2
+    eigenvalue_filter = PhaseFilter.design(
+        threshold / alpha, planted_from / alpha, leak, wanted, options.phase_bits
+    )
+    return Plan(
+        threshold=threshold,
+        planted_from=planted_from,
+        alpha=alpha,
+        delta=options.delta,
+        min_overlap=overlap,
+        filter=eigenvalue_filter,
+        amplification=schedule(max(eigenvalue_filter.acceptance, wanted / 2)),
+        projection=projection_schedule(sizes),
+        repetitions=repetitions,
+    )
+
+
+def weakest_overlap(sizes: Dimensions, eigenvalue: float, split: bool = False) -> float:
+    """A safe fraction of the guide's mass on a planted eigenvalue that is only just this high.
+
+    A bias b on each entry gives the eigenvalue b * row_entries and the mass partitions * b**(2 factors).
+    Near the null edge, noise supplies up to half of the eigenvalue and takes a share of the eigenvector.
+    """
+    bias = 0.6 * eigenvalue / (sizes.row_entries * sqrt(sizes.mean_square))
+    each_factor = min(bias**2, 1.0) * (guide_share(sizes.vertices) if split else 1)
+    mass = min(partitions(sizes.order, sizes.level) * each_factor**sizes.factors, 1.0) / 4
+    return mass / 4 if sizes.has_half_block else mass
+
+
+def projection_schedule(sizes: Dimensions) -> Schedule:
+    floor = 1.0 if sizes.factors == 1 else null_success(sizes.vertices, sizes.order, sizes.level) / 2
+    return Schedule.reaching(floor, _PROJECTION_MISS)

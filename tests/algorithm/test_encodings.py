@@ -1,0 +1,116 @@
+"""Each encoding's circuits against the paper's definitions, by brute force."""
+
+from itertools import combinations, permutations
+from math import comb, prod, sqrt
+
+import numpy as np
+import pytest
+from oracles import brute_force_kikuchi
+from tensors import parity_tensor, random_tensor
+
+from qkikuchi.algorithm.encoding import block_encoding
+from qkikuchi.algorithm.guide import guides, null_success
+from qkikuchi.algorithm.plan import Dimensions, projection_schedule
+from qkikuchi.algorithm.sorted_guide import sorted_guide
+from qkikuchi.algorithm.tuples import TupleEncoding
+from qkikuchi.circuits.amplification import Schedule
+from qkikuchi.circuits.tuning import Tuning
+from qkikuchi.ir.simulator import simulate, simulate_gates
+from qkikuchi.ir.state import State
+
+FORMS = [TupleEncoding.sparse, TupleEncoding.dense]
+
+
+def colex(n, size):
+    return sorted(combinations(range(n), size), key=lambda subset: subset[::-1])
+
+
+def encoded(encoding, n, level, vector):
+    amplitudes = {
+        encoding.spell(order): entry / sqrt(encoding.spellings)
+        for subset, entry in zip(colex(n, level), vector, strict=True)
+        for order in permutations(subset)
+    }
+    return State.of(list(amplitudes), list(amplitudes.values()))
+
+
+def brute_force_guide(guide):
+    """The overlap of each subset's symmetric state with the product of the factors' symmetric states."""
+    n, sizes = guide.vertices, [factor.size for factor in guide.factors]
+    units = [
+        dict(zip(colex(n, f.size), f.entries / np.linalg.norm(f.entries), strict=True)) for f in guide.factors
+    ]
+
+    def cuts(subset, sizes):
+        if not sizes:
+            yield ()
+            return
+        for first in combinations(subset, sizes[0]):
+            yield from ((first, *rest) for rest in cuts([v for v in subset if v not in first], sizes[1:]))
+
+    vector = []
+    for subset in colex(n, guide.level):
+        terms = [
+            prod(unit[part] for unit, part in zip(units, cut, strict=True)) for cut in cuts(subset, sizes)
+        ]
+        vector.append(sum(terms) / sqrt(len(terms)))
+    return np.array(vector)
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("signs", [False, True])
+@pytest.mark.parametrize(("n", "order", "level"), [(5, 2, 1), (5, 2, 3), (5, 4, 2), (6, 4, 4), (6, 6, 3)])
+def test_alpha_times_the_block_is_k(form, signs, n, order, level):
+    tensor = random_tensor(n, order, seed=n + level, signs=signs)
+    encoding = form(tensor, level, Tuning())
+    vector = np.random.default_rng(0).normal(size=comb(n, level))
+    block = block_encoding(encoding)
+    result = simulate(block, encoded(encoding, n, level, vector))
+    result = result[result.holds(tuple(range(block.registers["system"], block.width)))]
+    result = result[encoding.subsets(result, block.layout["system"]) >= 0]
+    expected = brute_force_kikuchi(tensor, level) @ vector / encoding.alpha
+    assert result.distance(encoded(encoding, n, level, expected)) < 1e-9
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_select_is_its_own_inverse_even_on_colliding_vertices(form):
+    select = form(random_tensor(6, 4, seed=1), 4, Tuning()).walk.select
+    indices = np.random.default_rng(1).choice(2**select.width, 500, replace=False)
+    start = State.of(indices, np.arange(1, 501))
+    assert simulate(select, simulate(select, start)).distance(start) < 1e-9
+
+
+@pytest.mark.parametrize("form", FORMS[:1])
+@pytest.mark.parametrize(
+    ("n", "order", "level"), [(6, 4, 2), (7, 4, 4), (8, 4, 6), (5, 2, 4), (6, 2, 5), (9, 4, 8)]
+)
+def test_guide_circuit_prepares_the_guiding_vector(form, n, order, level):
+    tensor = random_tensor(n, order, seed=level)
+    guide, encoding = guides(tensor, level, 1, np.random.default_rng(2))[0], form(tensor, level, Tuning())
+    vector, schedule = brute_force_guide(guide), Schedule(1, 0.1)
+    assert guide.vector() == pytest.approx(vector, abs=1e-12)
+
+    circuit = encoding.guide(guide, schedule)
+    state = simulate(circuit)
+    expected = encoded(encoding, n, level, vector * schedule.gain(vector @ vector))
+    assert state[state.holds(circuit.layout["failed"])].distance(expected) < 1e-10
+
+
+def test_level_8_guide_is_right_gate_by_gate():
+    guide = guides(random_tensor(8, 4, seed=3), 8, 1, np.random.default_rng(0))[0]
+    circuit = sorted_guide(guide, Schedule(0, 0.1), Tuning())
+    state = simulate_gates(circuit)
+    everyone = sum(vertex << 3 * vertex for vertex in range(8))
+    assert (
+        state[state.holds(circuit.layout["failed"])].distance(State.of([everyone], brute_force_guide(guide)))
+        < 1e-10
+    )
+
+
+@pytest.mark.parametrize(
+    "tensor", [random_tensor(12, 4, seed=4), parity_tensor(12)], ids=["noise", "noise-free"]
+)
+def test_projection_is_amplified_whatever_the_signal(tensor):
+    vector = guides(tensor, 8, 1, np.random.default_rng(0))[0].vector()
+    assert vector @ vector > null_success(12, 4, 8) / 2
+    assert projection_schedule(Dimensions(12, 4, 8)).success(vector @ vector) >= 0.9

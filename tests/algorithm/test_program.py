@@ -1,0 +1,96 @@
+"""Whole programs: gates against the emulator, and the emulator against dense linear algebra."""
+
+import numpy as np
+import pytest
+from oracles import brute_force_kikuchi
+from tensors import parity_tensor, random_tensor
+
+from qkikuchi.algorithm.emulator import Repetition, emulate
+from qkikuchi.algorithm.options import QuantumOptions
+from qkikuchi.algorithm.program import build_program
+from qkikuchi.errors import InputError
+from qkikuchi.ir.simulator import simulate, simulate_gates
+
+
+def program_for(tensor, level, threshold, **options):
+    return build_program(tensor, level, threshold, QuantumOptions(**options), np.random.default_rng(0))
+
+
+def top(tensor, level):
+    return np.linalg.eigvalsh(brute_force_kikuchi(tensor, level))[-1]
+
+
+def p_planted(state, circuit):
+    return state.probabilities(circuit.layout["verdict"])[1]
+
+
+def test_whole_program_at_7_vertices_gives_the_emulators_outcomes():
+    program = program_for(parity_tensor(7), 4, 10.0, phase_bits=3, rounds=1)
+    expected, circuit = emulate(program, exact=True).repetitions[0], program.circuits[0]
+    state = simulate(circuit)
+
+    accepted = np.minimum(np.arange(8), 8 - np.arange(8)) < program.plan.filter.reach
+    gain = np.where(
+        accepted, expected.p_planted / expected.p_marked, (1 - expected.p_planted) / (1 - expected.p_marked)
+    )
+    assert 0.01 < expected.p_marked < 0.99
+    assert np.abs(state.probabilities(circuit.layout["phase"]) - gain * expected.outcomes()).sum() < 1e-6
+    assert p_planted(state, circuit) == pytest.approx(expected.p_planted, abs=1e-6)
+
+
+@pytest.mark.parametrize(("n", "order", "level"), [(4, 2, 2), (5, 4, 2), (4, 2, 3)])
+def test_small_program_gate_by_gate(n, order, level):
+    program = program_for(random_tensor(n, order, seed=7), level, 1.0, phase_bits=2, rounds=1)
+    expected = emulate(program, exact=True).repetitions[0].p_planted
+    assert 0.01 < expected < 0.9999
+    assert p_planted(simulate_gates(program.circuits[0]), program.circuits[0]) == pytest.approx(
+        expected, abs=1e-8
+    )
+
+
+@pytest.mark.parametrize("split", [False, True])
+@pytest.mark.parametrize("level", [2, 4, 6])
+def test_emulator_agrees_with_full_diagonalisation(level, split):
+    tensor = random_tensor(11, 4, seed=level)
+    program = program_for(tensor, level, 0.7 * top(tensor, level), split=split, rounds=2)
+    eigenvalues, vectors = np.linalg.eigh(brute_force_kikuchi(program.tensor, level))
+    for guide, emulated in zip(program.guides, emulate(program).repetitions, strict=True):
+        vector = guide.vector()
+        weights = (
+            (vector @ vectors) ** 2 / (vector @ vector) * program.plan.projection.success(vector @ vector)
+        )
+        assert emulated.p_planted == pytest.approx(
+            Repetition(program.plan, eigenvalues, weights).p_planted, abs=1e-7
+        )
+
+
+@pytest.mark.parametrize("level", [2, 4, 6, 8])
+def test_noise_free_instance_is_found_and_noise_is_not(level):
+    noise = random_tensor(12, 4, seed=1)
+    threshold = top(noise, level)
+    assert emulate(program_for(parity_tensor(12), level, threshold)).p_planted > 0.99
+    assert emulate(program_for(noise, level, threshold)).p_planted < 0.01
+
+
+def test_splitting_gives_guide_and_matrix_disjoint_entries():
+    tensor = random_tensor(9, 4, seed=2)
+    program = program_for(tensor, 4, 10.0, split=True)
+    guide, matrix = program.guides[0].factors[0].entries, program.tensor.dense()
+    assert not (guide * matrix).any()
+    assert guide + matrix == pytest.approx(tensor.dense())
+    assert np.count_nonzero(guide) == pytest.approx(len(guide) / 3, rel=0.3)
+
+
+def test_cost_covers_every_repetition():
+    program = program_for(random_tensor(9, 4, seed=2), 2, 10.0)
+    assert program.plan.repetitions == 6
+    assert program.cost.toffoli > 6 * program.plan.amplification.calls * program.plan.filter.steps * 100
+
+
+@pytest.mark.parametrize(
+    ("level", "threshold", "message"),
+    [(3, 5.0, "multiples of 2"), (8, 5.0, "from 2 to 7"), (4, 1e6, "lower threshold")],
+)
+def test_impossible_programs_say_what_to_try(level, threshold, message):
+    with pytest.raises(InputError, match=message):
+        program_for(random_tensor(9, 4, seed=2), level, threshold)

@@ -1,0 +1,107 @@
+"""Small examples of every block, on awkward sizes. A new block costs one line here."""
+
+from math import comb, pi
+
+import numpy as np
+from tensors import random_tensor
+
+from qkikuchi.algorithm.guide import guides
+from qkikuchi.algorithm.moves import BackgroundMove, TableMove
+from qkikuchi.algorithm.options import QuantumOptions
+from qkikuchi.algorithm.program import build_program
+from qkikuchi.algorithm.sorted_guide import Merge, ProjectedProduct
+from qkikuchi.algorithm.tuples import TupleEncoding
+from qkikuchi.circuits.amplification import Amplify, ReflectAbout, Schedule
+from qkikuchi.circuits.arithmetic import AddBit, FlipIfBelow, FlipIfLess, FlipIfRepeated, Swap
+from qkikuchi.circuits.lookup import Lookup
+from qkikuchi.circuits.phase_estimation import FlipIfNearZero, Fourier, PhaseEstimation
+from qkikuchi.circuits.preparation import PrepareState, Uniform
+from qkikuchi.circuits.rotations import LookupRotation, Multiplexor, RotateByCode
+from qkikuchi.circuits.sorting import BringToFront, Insert, Shuffle, Sort
+from qkikuchi.circuits.tuning import Tuning
+from qkikuchi.ir import gates
+from qkikuchi.ir.block import Repeat
+from qkikuchi.ir.control import When
+from qkikuchi.ir.table import Table
+from qkikuchi.verification.probe import diagonal_walk
+
+rng = np.random.default_rng(5)
+FINE, COARSE = Tuning(), Tuning(angle_bits=3)
+
+
+def keys(address_bits, rows):
+    return rng.choice(2**address_bits, rows, replace=False)
+
+
+def integers(address_bits, rows, widths):
+    return Table.of(
+        address_bits, rng.integers(0, 2 ** np.array(widths), (rows, len(widths))), keys(address_bits, rows)
+    )
+
+
+def reals(address_bits, rows):
+    return Table.of(address_bits, 3 * rng.normal(size=rows), keys(address_bits, rows))
+
+
+def general_blocks():
+    one_qubit = [gates.X, gates.Z, gates.H, gates.ry(0.7), gates.phase(0.3), gates.global_phase(0.4)]
+    yield from [*one_qubit, gates.CX, gates.CZ, gates.SWAP, gates.CCX, gates.CSWAP, gates.MINUS_ONE]
+    for block in (gates.X, gates.MINUS_ONE, gates.global_phase(0.9), Swap(2)):
+        yield from (When(bits, value, block) for bits, value in [(0, 0), (1, 0), (2, 1), (3, 5), (5, 6)])
+    yield from (When(bits, 37, gates.X, workspace) for bits, workspace in [(6, 2), (7, 3), (9, 2), (10, 3)])
+    yield When(8, 200, gates.ry(1.1), 3)
+    yield from (Repeat(Fourier(2), times) for times in (0, 1, 5))
+    yield from (Swap(3), FlipIfLess(1), FlipIfLess(2), FlipIfLess(4), AddBit(1), AddBit(2), AddBit(4))
+    yield from (FlipIfBelow(3, bound) for bound in range(9))
+    yield from (FlipIfRepeated(2, 1, 2), FlipIfRepeated(3, 3, 1), FlipIfRepeated(5, 2, 2))
+    yield from (
+        Sort(1, 2),
+        Sort(2, 3),
+        Sort(3, 2),
+        BringToFront(1, 2),
+        BringToFront(3, 2),
+        BringToFront(5, 1),
+    )
+    yield from (Insert(2, 3), Insert(3, 2), Insert(5, 1), Shuffle(3, 2))
+    for address_bits, rows in [(0, 1), (1, 1), (1, 2), (2, 0), (2, 3), (3, 5), (5, 11), (7, 3)]:
+        yield Lookup(integers(address_bits, rows, (2, 1)), (2, 1))
+        yield Lookup(integers(address_bits, rows, (2, 1)), (2,), signed=True)
+    yield from (
+        RotateByCode(1),
+        RotateByCode(5),
+        LookupRotation(reals(3, 5), 6),
+        LookupRotation(reals(1, 1), 40),
+    )
+    yield from (Multiplexor(reals(bits, rows)) for bits, rows in [(0, 1), (1, 2), (2, 3), (4, 11)])
+    yield from (Uniform(size) for size in [*range(1, 34), comb(7, 3), comb(9, 4), comb(12, 2)])
+    yield from (
+        PrepareState(reals(bits, rows), FINE) for bits, rows in [(1, 1), (1, 2), (3, 7), (5, 13), (9, 5)]
+    )
+    yield from (Fourier(1), Fourier(3), Fourier(5))
+    yield from (FlipIfNearZero(3, reach) for reach in range(5))
+    yield from (ReflectAbout(PrepareState(reals(3, 5), FINE), angle) for angle in (pi, 0.8))
+    yield Amplify(PrepareState(reals(3, 7), FINE), "value", 5, Schedule(2, 0.05))
+    _, walk = diagonal_walk(np.array([-0.9, 0.1, 0.4, 0.75]))
+    yield from (walk, PhaseEstimation(walk, reals(1, 2), FINE), PhaseEstimation(walk, reals(3, 8), FINE))
+
+
+def kikuchi_blocks():
+    tensor, graph = random_tensor(5, 4, seed=1), random_tensor(3, 2, seed=2)
+    forms = [
+        TupleEncoding.sparse(tensor, 2, COARSE),
+        TupleEncoding.dense(tensor, 2, COARSE),
+        TupleEncoding.sparse(random_tensor(3, 2, seed=3, signs=True), 2, COARSE),
+    ]
+    for form in forms:
+        yield from (
+            TableMove(form.level, form.half, form.bits, form.neighbours),
+            form.prepare,
+            form.walk.select,
+        )
+    yield from (BackgroundMove(3, 1, 2), BackgroundMove(2, 2, 2), Merge(2, 1, 2, FINE), Merge(1, 2, 2, FINE))
+    yield ProjectedProduct(guides(random_tensor(4, 2, seed=4), 3, 1, rng)[0], FINE)
+    program = build_program(graph, 2, 0.5, QuantumOptions(phase_bits=2, rounds=1), rng)
+    yield from (program.block_encoding, program.trials[0])
+
+
+EXAMPLES = [*general_blocks(), *kikuchi_blocks()]

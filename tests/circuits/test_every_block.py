@@ -1,0 +1,102 @@
+"""One suite for every block: gates against meaning, under control and inverted, and counts against gates."""
+
+import importlib
+import pkgutil
+from collections import Counter
+
+import numpy as np
+import pytest
+from block_examples import EXAMPLES
+
+import qkikuchi
+from qkikuchi.ir.block import Block, Circuit
+from qkikuchi.ir.cost import cost
+from qkikuchi.ir.flatten import flatten
+from qkikuchi.ir.gates import Kind
+from qkikuchi.ir.meaning import Preparation
+from qkikuchi.ir.simulator import simulate, simulate_gates
+from qkikuchi.ir.state import State
+
+CLOSE = 1e-9
+every_block = pytest.mark.parametrize("block", EXAMPLES, ids=lambda block: block.name)
+
+
+def random_state(width):
+    """Complex amplitudes on every basis state of a narrow block, and on a sample for a wide one."""
+    rng = np.random.default_rng(width)
+    indices = (
+        range(2**width) if width <= 11 else {int.from_bytes(rng.bytes(40)) % 2**width for _ in range(24)}
+    )
+    amplitudes = rng.normal(size=len(indices)) + 1j * rng.normal(size=len(indices))
+    return State.of(list(indices), amplitudes / np.linalg.norm(amplitudes))
+
+
+@every_block
+def test_gates_do_what_the_block_means_and_leave_scratch_clean(block):
+    start = random_state(block.width)
+    assert simulate_gates(block, start).distance(simulate(block, start)) < CLOSE
+
+
+@every_block
+def test_adjoint_undoes_the_block(block):
+    start = random_state(block.width)
+    moved = simulate(block, start)
+    assert block.adjoint().registers == block.registers
+    assert simulate_gates(block.adjoint(), moved).distance(start) < CLOSE
+    assert simulate(block.adjoint(), moved).distance(start) < CLOSE
+
+
+@every_block
+@pytest.mark.parametrize("controls", [1, 2])
+def test_controls_switch_the_block_with_its_phase(block, controls):
+    controlled = block.controlled() if controls == 1 else block.controlled().controlled()
+    start = random_state(controlled.width)
+    on = start.holds(tuple(range(controls)), 2**controls - 1)
+    shifted = Circuit("Shifted", {"all": controlled.width}, [block(range(controls, controlled.width))])
+    expected = State.join(start[~on], simulate(shifted, start[on]))
+    assert simulate_gates(controlled, start).distance(expected) < CLOSE
+    assert simulate(controlled, start).distance(expected) < CLOSE
+    assert simulate(controlled.adjoint(), expected).distance(start) < CLOSE
+
+
+@pytest.mark.parametrize("block", [b for b in EXAMPLES if isinstance(b, Preparation)], ids=lambda b: b.name)
+def test_preparations_reach_their_state_exactly(block):
+    assert simulate_gates(block).distance(State.of(*block.state())) < CLOSE
+
+
+@every_block
+def test_counts_are_those_of_the_flattened_circuit(block):
+    for variant in (block, block.adjoint(), block.controlled(), block.adjoint().controlled()):
+        gates, counted = list(flatten(variant)), cost(variant)
+        kinds = Counter(gate.kind for gate, _ in gates)
+        eighths = [gate.angle / (np.pi / 4) for gate, _ in gates if gate.kind in (Kind.RY, Kind.PHASE)]
+        whole = [round(turn) for turn in eighths if abs(turn - round(turn)) < 1.3e-15]
+        assert counted.gates == len(gates)
+        assert counted.toffoli == kinds[Kind.CCX] + kinds[Kind.AND] + kinds[Kind.CSWAP]
+        assert counted.measurements == kinds[Kind.UNAND]
+        assert (counted.t, counted.rotations) == (sum(turn % 2 for turn in whole), len(eighths) - len(whole))
+        assert counted.qubits == max([variant.width, *(wire + 1 for _, wires in gates for wire in wires)])
+        assert toffoli_depth(gates) <= counted.toffoli_depth <= counted.toffoli
+
+
+def toffoli_depth(gates):
+    depth = Counter()
+    for gate, wires in gates:
+        reached = max((depth[wire] for wire in wires), default=0) + (
+            gate.kind in (Kind.CCX, Kind.AND, Kind.CSWAP)
+        )
+        depth.update({wire: reached - depth[wire] for wire in wires})
+    return max(depth.values(), default=0)
+
+
+def test_no_kind_of_block_escapes_the_suite():
+    for module in pkgutil.walk_packages(qkikuchi.__path__, "qkikuchi."):
+        if module.name.split(".")[1] in ("ir", "circuits", "algorithm"):
+            importlib.import_module(module.name)
+
+    def descendants(kind):
+        return {kind}.union(*map(descendants, kind.__subclasses__()))
+
+    concrete = {kind for kind in descendants(Block) if kind.decompose is not Block.decompose}
+    shown = {type(variant) for block in EXAMPLES for variant in (block, block.adjoint(), block.controlled())}
+    assert {kind for kind in concrete - shown if kind.__module__.startswith("qkikuchi.")} == set()
