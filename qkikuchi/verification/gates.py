@@ -1,0 +1,71 @@
+"""Checks that run gates on a backend, and compare what comes out with linear algebra."""
+
+from math import comb, sqrt
+
+import numpy as np
+
+from qkikuchi.algorithm.emulator import Repetition
+from qkikuchi.algorithm.program import Program, Trial
+from qkikuchi.circuits.arithmetic import write_constant
+from qkikuchi.classical.operator import KikuchiOperator
+from qkikuchi.execution.protocols import Simulator
+from qkikuchi.hypergraph.subsets import rank
+from qkikuchi.ir.block import Block, Circuit
+
+_COLUMNS = 3
+
+
+def guide_error(program: Program, backend: Simulator) -> float:
+    """The distance, in norm and with its phase, of the successful part of the guide from Def. 49."""
+    circuit, encoding = program.trials[0].guide, program.encoding
+    vector = program.guides[0].vector()
+    wanted = vector * program.plan.projection.gain(float(vector @ vector)) / sqrt(encoding.spellings)
+    state = backend.simulate(circuit)
+    state = state[state.holds(circuit.layout["failed"])]
+    subsets = encoding.subsets(state, circuit.layout["system"])
+    wrong = state.amplitudes - np.where(subsets >= 0, wanted[subsets], 0)
+    absent = encoding.spellings - np.bincount(subsets[subsets >= 0], minlength=len(wanted))
+    return sqrt(np.linalg.norm(wrong) ** 2 + np.abs(absent) @ np.abs(wanted) ** 2)
+
+
+def block_error(program: Program, backend: Simulator, rng: np.random.Generator) -> float:
+    """The largest distance of a column of the encoded block from that of K / alpha, over a few columns."""
+    encoding, tensor, level = program.encoding, program.tensor, program.level
+    select, n = encoding.walk.select, tensor.vertices
+    system = select.layout["system"]
+    prepare = encoding.prepare.on(select.layout)
+    prepared = backend.simulate(encoding.prepare)
+    operator = KikuchiOperator(tensor, level, np.float64)
+    errors = []
+    for _ in range(_COLUMNS):
+        vertices = _subset_meeting_an_edge(program, rng)
+        steps = [*write_constant(encoding.spell(vertices), system), prepare, select.on(select.layout)]
+        state = backend.simulate(Circuit("Column", select.registers, steps))
+        # Contracting with the prepared state spares the simulator the spread that unpreparing causes.
+        branches, subsets = state.locate(prepare.wires, prepared), encoding.subsets(state, system)
+        kept = (branches >= 0) & (subsets >= 0)
+        column = np.zeros(comb(n, level), complex)
+        np.add.at(column, subsets[kept], (state.amplitudes * prepared.amplitudes[branches].conj())[kept])
+        unit = np.zeros(len(column))
+        unit[rank(np.sort(vertices), n)] = 1
+        errors.append(np.linalg.norm(column - operator @ unit / encoding.alpha))
+    return float(np.max(errors))
+
+
+def outcome_error(trial: Trial, expected: Repetition, backend: Simulator) -> float:
+    """The summed difference between the distribution of `phase` and the emulator's."""
+    state = backend.simulate(trial)
+    outcomes = state[state.holds(trial.layout["failed"])].probabilities(trial.layout["phase"])
+    return float(np.abs(outcomes - expected.outcomes()).sum())
+
+
+def measured_p_planted(circuit: Block, backend: Simulator) -> float:
+    return float(backend.simulate(circuit).probabilities(circuit.layout["verdict"])[1])
+
+
+def _subset_meeting_an_edge(program: Program, rng: np.random.Generator) -> list[int]:
+    """Half an edge and other vertices outside it, in random order: a column in which the table shows."""
+    tensor, half = program.tensor, program.tensor.order // 2
+    edge = rng.permutation(rng.choice(tensor.edges))
+    others = rng.choice(np.setdiff1d(np.arange(tensor.vertices), edge), program.level - half, replace=False)
+    return rng.permutation(np.concatenate([edge[:half], others])).tolist()

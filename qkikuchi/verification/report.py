@@ -1,0 +1,48 @@
+"""The outcome of verification."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    error: float
+    tolerance: float
+
+    @property
+    def passed(self) -> bool:
+        return bool(self.error <= self.tolerance)  # so NaN fails
+
+
+@dataclass(frozen=True, repr=False)
+class Verification:
+    backend: str
+    checks: tuple[Check, ...]
+    p_planted: float  # from the backend's own run of the whole program, or else from the emulator
+    overlap: float  # always from the emulator
+    notes: tuple[str, ...] = field(default=())  # what was not checked, and why
+
+    @property
+    def verified(self) -> bool:
+        return all(check.passed for check in self.checks)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "verified": self.verified,
+            "backend": self.backend,
+            "checks": [vars(check) | {"passed": check.passed} for check in self.checks],
+            "p_planted": self.p_planted,
+            "overlap": self.overlap,
+            "notes": list(self.notes),
+        }
+
+    def __repr__(self) -> str:
+        width = max(len(check.name) for check in self.checks)
+        rows = [
+            f"  {'ok' if check.passed else 'FAILED':6}  {check.name:{width}}  "
+            f"error {check.error:.1e}, tolerance {check.tolerance:.1e}"
+            for check in self.checks
+        ]
+        head = f"{'Verified' if self.verified else 'Verification FAILED'} on the {self.backend} backend."
+        return "\n".join([head, *rows, *(f"  Note: {note}" for note in self.notes)])

@@ -1,0 +1,149 @@
+"""Run the checks that suit a program and a backend."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from math import comb, factorial, prod
+
+import numpy as np
+
+from qkikuchi.algorithm.emulator import Emulation, any_of, emulate
+from qkikuchi.algorithm.plan import Plan
+from qkikuchi.algorithm.program import Program, amplified
+from qkikuchi.classical.lanczos import top_eigenvalue
+from qkikuchi.classical.operator import KikuchiOperator
+from qkikuchi.errors import TooLarge
+from qkikuchi.execution.protocols import Simulator, Workload
+from qkikuchi.execution.reference import ReferenceSimulator
+from qkikuchi.progress import Progress, silent
+from qkikuchi.verification.gates import block_error, guide_error, measured_p_planted, outcome_error
+from qkikuchi.verification.probe import probe_trial
+from qkikuchi.verification.promises import promise_checks
+from qkikuchi.verification.report import Check, Verification
+
+_QUICK = 3_000_000  # amplitudes that the reference simulator handles in a few seconds
+_EIGENVALUE_TOLERANCE = 1e-4
+
+
+def verify_program(
+    program: Program,
+    backend: Simulator | None,
+    rng: np.random.Generator,
+    eigenvalue: float | None = None,
+    device: str = "cpu",
+    progress: Progress = silent,
+) -> Verification:
+    """Check the program on a backend that runs all of it or, given none, check the emulator.
+
+    `eigenvalue` is the top eigenvalue of the program's matrix, if the caller has solved for it.
+    """
+    if backend is not None:
+        require_runnable(program, backend)
+    emulation = emulate(program, backend is not None, device, progress)
+    if eigenvalue is None:
+        eigenvalue = top_eigenvalue(
+            KikuchiOperator(program.tensor, program.level, np.float64, device), rng
+        ).value
+    seen = max(float(repetition.eigenvalues.max()) for repetition in emulation.repetitions)
+    classical = [
+        Check("spectrum within the classical one", max(seen / eigenvalue - 1, 0), _EIGENVALUE_TOLERANCE),
+        *promise_checks(program.plan, emulation, eigenvalue),
+    ]
+    if backend is None:
+        result = _sample_the_gates(program, rng, emulation, progress)
+    else:
+        result = _run_the_gates(program, backend, rng, emulation, progress)
+    return replace(
+        result, checks=(*result.checks, *classical), notes=(*result.notes, *_weakened(program.plan))
+    )
+
+
+def _weakened(plan: Plan) -> list[str]:
+    if plan.keeps_delta:
+        return []
+    return [
+        f"The chosen phase bits or rounds are too few for delta = {plan.delta:g}: this plan bounds its false "
+        f"alarms by {plan.false_alarm:.2g} and its misses by {plan.miss:.2g}."
+    ]
+
+
+def require_runnable(program: Program, backend: Simulator) -> None:
+    walk = program.encoding.reachable * 2**program.plan.filter.bits
+    try:
+        backend.require_fit(
+            program.circuits[0], Workload(_guide_amplitudes(program) + walk, program.plan.filter.steps)
+        )
+    except TooLarge as refusal:
+        raise TooLarge(
+            f"{refusal} Try --backend emulator, or about 7 vertices with --encoding occupation, "
+            "a wider --gap, or fewer --phase-bits and --rounds."
+        ) from None
+
+
+def _run_the_gates(
+    program: Program, backend: Simulator, rng: np.random.Generator, emulation: Emulation, progress: Progress
+) -> Verification:
+    measured: list[float] = []
+
+    def p_planted_error() -> float:
+        measured.extend(measured_p_planted(circuit, backend) for circuit in program.circuits)
+        return float(np.abs(np.subtract(measured, [each.p_planted for each in emulation.repetitions])).max())
+
+    errors = {
+        "guide amplitudes": lambda: guide_error(program, backend),
+        "block against K": lambda: block_error(program, backend, rng),
+        "phase distribution": lambda: outcome_error(program.trials[0], emulation.repetitions[0], backend),
+        "P(planted)": p_planted_error,
+    }
+    checks = _measure(errors, backend, progress)
+    return Verification(backend.name, checks, any_of(measured), emulation.overlap)
+
+
+def _sample_the_gates(
+    program: Program, rng: np.random.Generator, emulation: Emulation, progress: Progress
+) -> Verification:
+    """Run each part of the program that the reference simulator can finish in seconds."""
+    plan, reference = program.plan, ReferenceSimulator()
+    errors: dict[str, Callable[[], float]] = {}
+    notes = ["P(planted) is emulated: the whole circuit was built and counted, and only its parts were run."]
+
+    def attempt(amplitudes: int, part: str) -> bool:
+        if amplitudes > _QUICK:
+            notes.append(f"The {part} was not run as a circuit: it has up to {amplitudes:,} amplitudes.")
+        return amplitudes <= _QUICK
+
+    if attempt(_guide_amplitudes(program), "guide"):
+        errors["guide amplitudes"] = lambda: guide_error(program, reference)
+    if attempt(program.encoding.branches, "block-encoding"):
+        errors["block against K"] = lambda: block_error(program, reference, rng)
+    if attempt(2 * plan.filter.steps * (64 + plan.amplification.rounds // 8), "amplified filter"):
+        trial, expected = probe_trial(plan, program.tuning)
+        circuit = amplified(trial, plan)
+        errors["phase distribution, on a probe"] = lambda: outcome_error(trial, expected, reference)
+        errors["P(planted), on a probe"] = lambda: abs(
+            measured_p_planted(circuit, reference) - expected.p_planted
+        )
+    return Verification(
+        "emulator",
+        _measure(errors, reference, progress),
+        emulation.p_planted,
+        emulation.overlap,
+        tuple(notes),
+    )
+
+
+def _measure(
+    errors: dict[str, Callable[[], float]], backend: Simulator, progress: Progress
+) -> tuple[Check, ...]:
+    checks: list[Check] = []
+    for name, error in errors.items():
+        progress("Verifying", len(checks), len(errors))
+        checks.append(Check(name, error(), 10 * backend.tolerance))
+    progress("Verifying", len(checks), len(errors))
+    return tuple(checks)
+
+
+def _guide_amplitudes(program: Program) -> int:
+    n, sizes = program.tensor.vertices, [factor.size for factor in program.guides[0].factors]
+    interleavings = factorial(program.level) // prod(map(factorial, sizes))
+    failures = min(prod(comb(n, size) for size in sizes), comb(n + program.level, n)) * interleavings
+    return comb(n, program.level) * program.encoding.spellings + (failures if len(sizes) > 1 else 0)
