@@ -1,1 +1,30 @@
 """Community detection in hypergraphs with the classical and quantum Kikuchi method."""
+
+from importlib import import_module
+from typing import Any
+
+# Names load on first use, so that `qkikuchi --help` waits for neither NumPy nor Numba.
+_HOMES = {
+    "HSBM": "models.hsbm",
+    "Hypergraph": "hypergraph.hypergraph",
+    "InputError": "errors",
+    "TooLarge": "errors",
+    "detect": "api.detect",
+    "kikuchi": "api.matrix",
+    "program": "api.program",
+    "read": "hypergraph.read",
+    "verify": "api.verify",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version(__name__)
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from qkikuchi.cli.main import main
+
+main()

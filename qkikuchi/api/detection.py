@@ -1,0 +1,149 @@
+"""What `detect` returns, as fields, as JSON and as text for a person."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+import numpy as np
+
+from qkikuchi.algorithm.program import Program
+from qkikuchi.classical.detection import ClassicalTest
+from qkikuchi.verification.report import Verification
+
+
+@dataclass(frozen=True)
+class QuantumRun:
+    """What the quantum program did. It tests the full order only."""
+
+    verdict: str
+    p_planted: float
+    backend: str
+    encoding: str
+    threshold: float
+    planted_from: float
+    overlap: float  # the guide's mass from `planted_from` up
+    min_overlap: float  # the least mass that the plan promises to find
+    alpha: float
+    phase_bits: int
+    walk_steps: int
+    rounds: int
+    repetitions: int
+    qubits: int
+    toffoli: int  # over all repetitions
+    verified: bool
+    verification: Verification = field(repr=False)
+
+    @classmethod
+    def of(cls, program: Program, verification: Verification) -> "QuantumRun":
+        plan = program.plan
+        return cls(
+            verdict="planted" if verification.p_planted > 0.5 else "random",
+            p_planted=verification.p_planted,
+            backend=verification.backend,
+            encoding=program.encoding.name,
+            threshold=plan.threshold,
+            planted_from=plan.planted_from,
+            overlap=verification.overlap,
+            min_overlap=plan.min_overlap,
+            alpha=plan.alpha,
+            phase_bits=plan.filter.bits,
+            walk_steps=plan.filter.steps,
+            rounds=plan.amplification.rounds,
+            repetitions=plan.repetitions,
+            qubits=program.cost.qubits,
+            toffoli=program.cost.toffoli,
+            verified=verification.verified,
+            verification=verification,
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return _shown(self) | {"checks": self.verification.to_dict()["checks"]}
+
+    def lines(self) -> list[str]:
+        how = "emulated" if self.backend == "emulator" else f"run on {self.backend}"
+        checks = self.verification.checks
+        failed = ", ".join(check.name for check in checks if not check.passed)
+        return [
+            f"Quantum program ({how}): {self.verdict}, with P(planted) = {self.p_planted:.4f}",
+            f"  Guide      overlap {self.overlap:.2g} above {self.planted_from:.4g}, "
+            f"planned for at least {self.min_overlap:.2g}",
+            f"  Circuit    {self.qubits:,} qubits, {self.toffoli:.3g} Toffolis, {self.encoding} encoding",
+            f"  Plan       phase bits {self.phase_bits}, walk steps {self.walk_steps:,}, "
+            f"rounds {self.rounds:,}, repetitions {self.repetitions}",
+            f"  Verified   NO: {failed}" if failed else f"  Verified   yes, by {len(checks)} checks",
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class Detection:
+    """`verdict` and `p_value` come from the calibrated classical tests."""
+
+    verdict: str
+    p_value: float
+    significance: float
+    null: str
+    vertices: int
+    edges: int
+    order: int
+    level: int
+    eigenvalue: float
+    threshold: float
+    marginal_order: int | None
+    seed: int
+    quantum: QuantumRun | None
+    notes: tuple[str, ...]
+    null_eigenvalues: np.ndarray = field(repr=False)
+
+    @classmethod
+    def of(
+        cls, test: ClassicalTest, quantum: QuantumRun | None = None, notes: tuple[str, ...] = ()
+    ) -> "Detection":
+        own: dict[str, Any] = {"quantum": quantum, "notes": (*test.notes, *notes)}
+        return cls(**{f.name: own[f.name] if f.name in own else getattr(test, f.name) for f in fields(cls)})
+
+    def to_dict(self) -> dict[str, Any]:
+        return _shown(self) | {"quantum": self.quantum and self.quantum.to_dict(), "notes": list(self.notes)}
+
+    def __repr__(self) -> str:
+        headline = "Communities found" if self.verdict == "planted" else "No evidence of communities"
+        side = "above" if self.eigenvalue > self.threshold else "within"
+        lines = [
+            f"{headline}: {self.verdict}, with p = {self.p_value:.2g} at significance {self.significance:g}.",
+            *self._meaning(),
+            "",
+            f"Classical test ({self.null} null, seed {self.seed})",
+            f"  Input      {self.vertices:,} vertices, {self.edges:,} edges of order {self.order}",
+            f"  Level {self.level:<4} top eigenvalue {self.eigenvalue:.5g}, "
+            f"{side} the threshold {self.threshold:.5g}",
+        ]
+        if self.quantum:
+            lines += ["", *self.quantum.lines(), *self._disagreement(self.quantum)]
+        return "\n".join([*lines, "", "Notes", *(f"  {note}" for note in self.notes)])
+
+    def _meaning(self) -> list[str]:
+        if self.marginal_order is None:
+            return []
+        if self.marginal_order == 2:
+            return ["The signal shows in pairs (marginal order 2), so pairwise methods will do."]
+        return [
+            f"The signal shows at order {self.marginal_order} and not in pairs. Pairwise methods miss it, "
+            "and this is the regime of the quantum speedup."
+        ]
+
+    def _disagreement(self, quantum: QuantumRun) -> list[str]:
+        if quantum.verdict == self.verdict:
+            return []
+        if quantum.verdict == "planted":
+            reason = "its threshold or plan was set by hand, so it is not calibrated"
+            if self.eigenvalue > quantum.threshold:
+                reason = "the eigenvalue is above the threshold that it was given"
+        elif self.eigenvalue <= quantum.threshold:
+            reason = f"it tests order {self.order} alone, where the eigenvalue is within its threshold"
+        elif self.eigenvalue < quantum.planted_from:
+            reason = "the eigenvalue is inside the gap, where it promises nothing; try a smaller gap"
+        else:
+            reason = "too little of the guide reaches the signal; try a smaller min-overlap, or more rounds"
+        return [f"  The verdicts differ: {reason}."]
+
+
+def _shown(result: Any) -> dict[str, Any]:
+    return {f.name: getattr(result, f.name) for f in fields(result) if f.repr}

@@ -1,0 +1,37 @@
+"""Build the quantum program for a hypergraph."""
+
+from typing import Any
+
+from qkikuchi.algorithm.plan import Dimensions
+from qkikuchi.algorithm.program import Program, build_program
+from qkikuchi.api.request import Request, Source
+from qkikuchi.classical.calibration import calibrate
+from qkikuchi.classical.sizes import Sizes, choose_sizes
+from qkikuchi.progress import Progress, silent
+
+
+def program(hypergraph: Source, *, progress: Progress = silent, **options: Any) -> Program:
+    """The whole quantum program, planned without looking at this instance's spectrum.
+
+    It takes the options of `detect`. Given a `threshold`, it runs no null draws.
+    """
+    return requested_program(Request.of(hypergraph, options), progress)
+
+
+def requested_program(request: Request, progress: Progress) -> Program:
+    sizes = quantum_sizes(request)
+    threshold = request.quantum.threshold
+    if threshold is None:
+        threshold = calibrate(request.hypergraph, **request.classical, progress=progress).threshold
+    return program_for(request, sizes, threshold)
+
+
+def quantum_sizes(request: Request) -> Sizes:
+    """The matrix to test. A level that no program can take is refused before any null draw."""
+    sizes = choose_sizes(request.hypergraph, **request.matrix)
+    Dimensions(sizes.tensor.vertices, sizes.tensor.order, sizes.level)
+    return sizes
+
+
+def program_for(request: Request, sizes: Sizes, threshold: float) -> Program:
+    return build_program(sizes.tensor, sizes.level, threshold, request.quantum, request.rng("program"))

@@ -1,0 +1,48 @@
+"""The demo, detect and verify commands."""
+
+from typing import Annotated, Any
+
+from typer import Option
+
+import qkikuchi
+from qkikuchi.cli.options import File, Json, with_detect_options
+from qkikuchi.cli.output import progress_bar, show
+
+_SIMULATORS = "simulator, pennylane, cirq, qsharp or a plug-in"
+
+
+def demo(
+    seed: Annotated[int, Option(help="Fixes both samples and their tests.")] = 0, as_json: Json = False
+) -> None:
+    """See level 4 and the quantum program find what level 2 misses."""
+    from qkikuchi.api import demo
+
+    with progress_bar() as progress:
+        result = demo.demo(seed, progress)
+    show(result, as_json, result.verified)
+
+
+@with_detect_options
+def detect(
+    file: File,
+    backend: Annotated[str, Option(help=f"emulator, classical, {_SIMULATORS}.")] = "emulator",
+    as_json: Json = False,
+    **options: Any,
+) -> None:
+    """Test a hypergraph for communities, classically and with the quantum program."""
+    with progress_bar() as progress:
+        result = qkikuchi.detect(file, backend=backend, progress=progress, **options)
+    show(result, as_json, result.quantum is None or result.quantum.verified)
+
+
+@with_detect_options
+def verify(
+    file: File,
+    backend: Annotated[str, Option(help=f"emulator, {_SIMULATORS}.")] = "emulator",
+    as_json: Json = False,
+    **options: Any,
+) -> None:
+    """Check the quantum program on a backend against linear algebra."""
+    with progress_bar() as progress:
+        result = qkikuchi.verify(file, backend, progress=progress, **options)
+    show(result, as_json, result.verified)

@@ -1,0 +1,58 @@
+"""Results on stdout, progress on stderr."""
+
+import json
+import math
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Protocol
+
+import typer
+
+from qkikuchi.progress import Progress, silent
+
+
+class Result(Protocol):
+    def to_dict(self) -> dict[str, Any]: ...
+
+
+def show(result: Result, as_json: bool, verified: bool = True) -> None:
+    """Print a result, and exit with status 1 if its verification failed."""
+    emit(result.to_dict(), str(result), as_json)
+    if not verified:
+        raise typer.Exit(1)
+
+
+def emit(fields: dict[str, Any], text: str, as_json: bool) -> None:
+    print(json.dumps(_plain(fields), indent=2) if as_json else text)
+
+
+def _plain(value: Any) -> Any:
+    """JSON has no NumPy types, infinity or NaN."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar for the current task, if a person is watching."""
+    if not sys.stderr.isatty():
+        yield silent
+        return
+    import rich.console
+    import rich.progress
+
+    with rich.progress.Progress(console=rich.console.Console(stderr=True), transient=True) as bar:
+        line = bar.add_task("Starting", total=None)
+
+        def report(task: str, done: int, total: int) -> None:
+            if task != bar.tasks[0].description:
+                bar.reset(line, description=task)
+            bar.update(line, completed=done, total=total)
+
+        yield report
