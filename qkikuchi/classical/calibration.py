@@ -9,7 +9,8 @@ import numpy as np
 from qkikuchi.classical.bernstein import BernsteinBound
 from qkikuchi.classical.budget import Allowance, allowances
 from qkikuchi.classical.draws import NullDraws, child, run_draws
-from qkikuchi.classical.full_order import FullOrderDraw, given_edge_count, kikuchi_bound
+from qkikuchi.classical.full_order import ROUNDING, FullOrderDraw, given_edge_count, kikuchi_bound
+from qkikuchi.classical.lanczos import Eigenvalue
 from qkikuchi.classical.nulls import DegreeNull, NullModel, UniformNull
 from qkikuchi.classical.sizes import Sizes, choose_sizes
 from qkikuchi.hypergraph.checks import require_whole_number
@@ -61,12 +62,11 @@ def calibrate(
     sizes = choose_sizes(hypergraph, order=order, level=level, null=null, theta=theta)
     full, pairwise = allowances(hypergraph, sizes, theta, significance, draws)
     task = FullOrderDraw(sizes.tensor, sizes.level, _null_model(sizes, theta, seed), device)
-    eigenvalues = np.fromiter(
-        run_draws(task, Stream.DRAWS.of(seed), full.draws, "Null draws", progress), float
-    )
+    eigenvalues: tuple[Eigenvalue, ...] = ()
     reference: NullDraws | BernsteinBound
     if full.draws:
-        reference = NullDraws(eigenvalues)
+        eigenvalues = tuple(run_draws(task, Stream.DRAWS.of(seed), full.draws, "Null draws", progress))
+        reference = NullDraws(eigenvalues, ROUNDING)
         note = f"The threshold comes from {full.draws:,} null draws."
     else:
         reference = _bound(sizes, theta, task, seed)
@@ -79,7 +79,7 @@ def calibrate(
         significance=significance,
         threshold=reference.threshold(full.significance),
         seed=int(seed),
-        null_eigenvalues=eigenvalues,
+        null_eigenvalues=np.array([draw.value for draw in eigenvalues]),
         reference=reference,
         full_order_allowance=full,
         pairwise_allowance=pairwise,
@@ -95,5 +95,5 @@ def _null_model(sizes: Sizes, theta: float | None, seed: int) -> NullModel:
 def _bound(sizes: Sizes, theta: float | None, task: FullOrderDraw, seed: int) -> BernsteinBound:
     bound = kikuchi_bound(sizes.tensor, sizes.level)
     if sizes.null == "degree":  # products of weights only approximate this null's edge probabilities
-        return bound.above_draw(task(Stream.DRAWS.of(seed)))
+        return bound.above_draw(task(Stream.DRAWS.of(seed)).value)
     return given_edge_count(bound, sizes.tensor) if theta is None else bound

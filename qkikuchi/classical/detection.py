@@ -61,7 +61,8 @@ def classical_test(
     )
     tensor, level, full = calibration.tensor, calibration.level, calibration.full_order_allowance
     rng = np.random.default_rng(Stream.DATA.of(calibration.seed))
-    full_order = Fraction(calibration.reference.p_value(kikuchi_statistic(tensor, level, rng, device)))
+    statistic = kikuchi_statistic(tensor, level, rng, device).value
+    full_order = Fraction(calibration.reference.p_value(statistic))
     p_value = min(full_order / full.share, Fraction(1))
     marginal_order = calibration.order if full_order <= full.significance else None
     notes = calibration.notes

@@ -7,10 +7,12 @@ import numpy as np
 
 from qkikuchi.classical.bernstein import BernsteinBound
 from qkikuchi.classical.draws import SOLVER_TOLERANCE
-from qkikuchi.classical.lanczos import top_eigenvalue
+from qkikuchi.classical.lanczos import Eigenvalue, top_eigenvalue
 from qkikuchi.classical.nulls import NullModel
 from qkikuchi.classical.operator import KikuchiOperator
 from qkikuchi.classical.tensor import CentredTensor, elementary_symmetric
+
+ROUNDING = 1e-4  # what single precision can leave of entries that should cancel
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,16 +24,16 @@ class FullOrderDraw:
     null: NullModel
     device: str
 
-    def __call__(self, seed: np.random.SeedSequence) -> float:
+    def __call__(self, seed: np.random.SeedSequence) -> Eigenvalue:
         rng = np.random.default_rng(seed)
         edges = np.sort(self.null.draw(rng))
         drawn = replace(self.tensor, edges=edges, values=np.ones(len(edges)))
         return kikuchi_statistic(drawn, self.level, rng, self.device)
 
 
-def kikuchi_statistic(tensor: CentredTensor, level: int, rng: np.random.Generator, device: str) -> float:
+def kikuchi_statistic(tensor: CentredTensor, level: int, rng: np.random.Generator, device: str) -> Eigenvalue:
     """The one solver, precision and tolerance by which the data and the draws are compared."""
-    return top_eigenvalue(KikuchiOperator(tensor, level, np.float32, device), rng, SOLVER_TOLERANCE).value
+    return top_eigenvalue(KikuchiOperator(tensor, level, np.float32, device), rng, SOLVER_TOLERANCE)
 
 
 def kikuchi_bound(tensor: CentredTensor, level: int) -> BernsteinBound:

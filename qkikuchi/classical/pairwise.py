@@ -11,13 +11,14 @@ from scipy.sparse.linalg import LinearOperator
 
 from qkikuchi.classical.bernstein import BernsteinBound
 from qkikuchi.classical.budget import Allowance
-from qkikuchi.classical.draws import SOLVER_TOLERANCE, child, run_draws, tie_limit
-from qkikuchi.classical.lanczos import top_eigenvalue
+from qkikuchi.classical.draws import SOLVER_TOLERANCE, NullDraws, child, run_draws
+from qkikuchi.classical.lanczos import Eigenvalue, top_eigenvalue
 from qkikuchi.classical.nulls import DegreeNull
 from qkikuchi.hypergraph.hypergraph import Hypergraph
 from qkikuchi.progress import Progress
 
 _TASK = "Pairwise null draws"
+_ROUNDING = 1e-12
 
 
 class PairwiseOperator(LinearOperator):
@@ -69,7 +70,7 @@ class PairwiseDraw:
     nulls: tuple[DegreeNull, ...]
     vertices: int
 
-    def __call__(self, seed: np.random.SeedSequence) -> float:
+    def __call__(self, seed: np.random.SeedSequence) -> Eigenvalue:
         rng = np.random.default_rng(seed)
         return _statistic(PairwiseOperator([null.draw(rng) for null in self.nulls], self.vertices), rng)
 
@@ -85,22 +86,21 @@ def pairwise_p_value(
     layers = [hypergraph.edges_of(size).copy() for size in hypergraph.sizes if size > 1]
     rng = np.random.default_rng(child(seed, 0))
     operator = PairwiseOperator(layers, len(hypergraph.vertices))
-    statistic = _statistic(operator, rng)
+    statistic = _statistic(operator, rng).value
     task = PairwiseDraw(tuple(DegreeNull.around(edges, rng) for edges in layers), len(hypergraph.vertices))
     if not allowance.draws:
-        return Fraction(_bound(operator).above_draw(task(child(seed, 1))).p_value(statistic))
+        return Fraction(_bound(operator).above_draw(task(child(seed, 1)).value).p_value(statistic))
     p_value = step = Fraction(1, 1 + allowance.draws)
-    for value in run_draws(task, child(seed, 1), allowance.draws, _TASK, progress):
-        if tie_limit(np.array(value)) >= statistic:
-            p_value += step
+    for draw in run_draws(task, child(seed, 1), allowance.draws, _TASK, progress):
+        p_value += step * NullDraws((draw,), _ROUNDING).reaching(statistic)
         if p_value > ceiling:
             progress(_TASK, allowance.draws, allowance.draws)
             return None
     return p_value
 
 
-def _statistic(operator: PairwiseOperator, rng: np.random.Generator) -> float:
-    return top_eigenvalue(operator, rng, SOLVER_TOLERANCE).value
+def _statistic(operator: PairwiseOperator, rng: np.random.Generator) -> Eigenvalue:
+    return top_eigenvalue(operator, rng, SOLVER_TOLERANCE)
 
 
 def _bound(operator: PairwiseOperator) -> BernsteinBound:

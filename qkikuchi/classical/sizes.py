@@ -13,7 +13,7 @@ from qkikuchi.errors import InputError
 from qkikuchi.hypergraph.checks import require_whole_number
 from qkikuchi.hypergraph.hypergraph import Hypergraph, counted
 
-DEFAULT_ORDER = 4
+MOST_ROWS_AT_DEFAULT_ORDER = 100_000_000
 MOST_ROWS_AT_FULL_LEVEL = 100_000
 
 
@@ -63,13 +63,19 @@ def choose_sizes(
 
 
 def _default_order(hypergraph: Hypergraph) -> int:
+    """The smallest even size above 2 whose matrix is within reach, or else the smallest even size."""
     even = [size for size in hypergraph.sizes if size % 2 == 0]
     if not even:
         raise InputError(
             f"The Kikuchi test needs edges of an even size, and the hypergraph has "
             f"{hypergraph.describe_edges()}. Try data with edges of size 2, 4 or 6."
         )
-    return DEFAULT_ORDER if DEFAULT_ORDER in even else min((size for size in even if size > 2), default=2)
+    preferred = sorted(even, key=lambda size: (size == 2, size))
+
+    def least_rows(size: int) -> int:
+        return comb(len(np.unique(hypergraph.edges_of(size))), size // 2)
+
+    return next((size for size in preferred if least_rows(size) <= MOST_ROWS_AT_DEFAULT_ORDER), even[0])
 
 
 def _even_order_edges(hypergraph: Hypergraph, order: int) -> np.ndarray:

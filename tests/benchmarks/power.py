@@ -1,0 +1,22 @@
+"""The classical test's power at n=32, k=2, theta=0.3, epsilon=0.17 and 5% significance.
+
+Usage: python tests/benchmarks/power.py --level L [--first SEED] [--trials T]
+"""
+
+import argparse
+
+from qkikuchi.classical.detection import classical_test
+from qkikuchi.models.hsbm import HSBM
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--level", type=int, default=4)
+parser.add_argument("--first", type=int, default=0)
+parser.add_argument("--trials", type=int, default=40)
+options = parser.parse_args()
+
+model = HSBM(32, 4, 2, theta=0.3, epsilon=0.17)
+seeds = range(options.first, options.first + options.trials)
+tests = [
+    classical_test(model.sample(seed), level=options.level, significance=0.05, seed=seed) for seed in seeds
+]
+print(f"level {options.level}: {sum(test.verdict == 'planted' for test in tests)} of {len(tests)} found")
