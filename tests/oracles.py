@@ -11,7 +11,7 @@ def colex_subsets(n, size):
 
 
 def brute_force_kikuchi(tensor, level):
-    """Eq. 12 as a dense matrix: K[S, V] = A_{S xor V} where S xor V has p elements. Rows are in colex order."""
+    """Eq. 12 as a dense matrix: K[S, V] = A_{S xor V} where S xor V has p elements, in colex order."""
     n, order = tensor.vertices, tensor.edges.shape[1]
     table = dict(zip(map(frozenset, tensor.edges.tolist()), tensor.values.tolist(), strict=True))
     weights = [0.0] * n if tensor.weights is None else tensor.weights.tolist()

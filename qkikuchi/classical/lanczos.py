@@ -4,19 +4,23 @@ The basis is neither kept nor reorthogonalised, so memory is three vectors. Roun
 Ritz values, which changes neither the largest of them nor the Gauss quadrature.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from math import sqrt
+from math import isfinite, sqrt
 
 import numpy as np
 from scipy.linalg import eigh_tridiagonal
 from scipy.sparse.linalg import LinearOperator
 
+from qkikuchi.classical.kernel.vectors import Vectors
+from qkikuchi.classical.operator import KikuchiOperator
 from qkikuchi.errors import InputError
 
 DEFAULT_TOLERANCE = 1e-5
 _ROUNDING = 16  # in units of eps * |K|: a residual below this is noise
+_MOST_PRODUCTS = 5000
 _STEPS_PER_MEASURE = 8
+_ENTRIES_PER_DRAW = 2**24  # so that Ctrl-C need not wait for a whole start vector
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,7 @@ class SpectralMeasure:
 def top_eigenvalue(
     operator: LinearOperator, rng: np.random.Generator, tolerance: float = DEFAULT_TOLERANCE
 ) -> Eigenvalue:
-    """The largest algebraic eigenvalue, to a residual of `tolerance` times the operator's norm."""
+    """The largest eigenvalue of a real symmetric operator, to a residual of `tolerance` times its norm."""
     return _converge(operator, _draw_seed(rng), tolerance)[0]
 
 
@@ -48,15 +52,21 @@ def top_eigenvector(
     """The largest eigenvalue and a unit eigenvector. The recurrence runs twice, to save keeping its basis."""
     seed = _draw_seed(rng)
     top, coefficients = _converge(operator, seed, tolerance)
-    vector = np.zeros(operator.shape[0], operator.dtype)
+    _, vectors = _arithmetic(operator)
+    total = vectors.upload(np.zeros(operator.shape[0], operator.dtype))
     replay = _recurrence(operator, _random_start(operator, seed))
-    for coefficient, (basis_vector, _) in zip(coefficients.tolist(), replay, strict=False):
-        vector += coefficient * basis_vector
-    return top.value, vector / np.linalg.norm(vector)
+    for coefficient, (vector, _) in zip(coefficients.tolist(), replay, strict=False):
+        squared_length = vectors.add_then_dot(total, coefficient, vector, total)
+    total /= sqrt(squared_length)
+    return top.value, vectors.download(total)
 
 
 def spectral_measures(operator: LinearOperator, start: np.ndarray) -> Iterator[SpectralMeasure]:
-    """Ever finer quadratures of the spectral measure of `start`. They end only if one is exact."""
+    """Ever finer quadratures of the spectral measure of `start`. They end only after one that is exact."""
+    if np.shape(start) != operator.shape[:1] or np.iscomplexobj(start):
+        raise InputError(
+            f"The start vector has the wrong form. Try a real one of {operator.shape[0]} entries."
+        )
     for _, projection in _recurrence(operator, np.array(start, operator.dtype)):
         steps = len(projection.diagonal)
         if projection.exact or steps % _STEPS_PER_MEASURE == 0:
@@ -66,14 +76,16 @@ def spectral_measures(operator: LinearOperator, start: np.ndarray) -> Iterator[S
 
 @dataclass
 class _Projection:
-    """The operator in the Lanczos basis, where it is tridiagonal. The last coupling leads out of the basis."""
+    """The operator in the Lanczos basis, where it is tridiagonal. The last coupling leaves the basis."""
 
     noise: float
     diagonal: list[float] = field(default_factory=list)
     couplings: list[float] = field(default_factory=list)
-    norm: float = 0.0  # within a factor of three of the matrix's
+    norm: float = 0.0  # at least a third of the matrix's
 
     def extend(self, diagonal: float, coupling: float) -> None:
+        if not isfinite(coupling):
+            raise InputError("The operator's product overflowed. Try float64, or a smaller scale.")
         self.diagonal.append(diagonal)
         self.couplings.append(coupling)
         self.norm = max(self.norm, abs(diagonal), coupling)
@@ -83,41 +95,52 @@ class _Projection:
         return self.couplings[-1] <= self.noise * self.norm
 
     def top_pair(self) -> tuple[float, np.ndarray]:
-        last = len(self.diagonal) - 1
-        values, vectors = eigh_tridiagonal(
-            self.diagonal, self.couplings[:-1], select="i", select_range=(last, last)
-        )
+        top = (len(self.diagonal) - 1,) * 2
+        values, vectors = eigh_tridiagonal(self.diagonal, self.couplings[:-1], select="i", select_range=top)
         return float(values[0]), vectors[:, 0]
 
 
 def _recurrence(operator: LinearOperator, vector: np.ndarray) -> Iterator[tuple[np.ndarray, _Projection]]:
     """Each basis vector in turn, with the projection so far. Overwrites `vector`, which is the first."""
-    length = sqrt(float(vector @ vector))
-    if not length > 0:
-        raise InputError("The start vector is zero, so it has no spectral measure. Try a nonzero one.")
+    multiply, vectors = _arithmetic(operator)
+    previous = vector = vectors.upload(vector)
+    length = sqrt(vectors.add_then_dot(vector, 0.0, vector, vector))
+    if not (length > 0 and isfinite(length)):
+        raise InputError(f"The start vector has length {length}. Try one that is finite and not zero.")
+    vector /= length
     projection = _Projection(noise=_ROUNDING * float(np.finfo(operator.dtype).eps))
-    previous = np.zeros_like(vector)
+    coupling = 0.0
     while True:
-        vector /= length
-        following = operator.matvec(vector) - length * previous
-        diagonal = float(vector @ following)
-        following -= diagonal * vector
-        length = sqrt(float(following @ following))
-        projection.extend(diagonal, length)
+        following = multiply(vector)
+        diagonal = vectors.add_then_dot(following, -coupling, previous, vector)
+        coupling = sqrt(vectors.add_then_dot(following, -diagonal, vector, following))
+        projection.extend(diagonal, coupling)
         yield vector, projection
         if projection.exact:
             return
+        following /= coupling
         previous, vector = vector, following
+
+
+def _arithmetic(operator: LinearOperator) -> tuple[Callable[[np.ndarray], np.ndarray], Vectors]:
+    """A product that returns a new vector, and the vector operations of the device that it runs on."""
+    if isinstance(operator, KikuchiOperator):
+        return operator.apply, operator.vectors
+    return lambda vector: np.array(operator.matvec(vector), operator.dtype), Vectors()
 
 
 def _converge(operator: LinearOperator, seed: int, tolerance: float) -> tuple[Eigenvalue, np.ndarray]:
     """The top Ritz value, and its vector's coefficients in the Lanczos basis."""
+    if not 0 <= tolerance < 1:
+        raise InputError(
+            f"The tolerance must be from 0 to below 1, not {tolerance}. Try {DEFAULT_TOLERANCE}."
+        )
     for _, projection in _recurrence(operator, _random_start(operator, seed)):
         value, coefficients = projection.top_pair()
         residual = projection.couplings[-1] * abs(float(coefficients[-1]))
-        if residual <= max(tolerance, projection.noise) * projection.norm:
+        error = max(residual, projection.noise * projection.norm)
+        if error <= max(tolerance, projection.noise) * projection.norm or len(coefficients) == _MOST_PRODUCTS:
             break
-    error = max(residual, projection.noise * projection.norm)
     return Eigenvalue(value, error, len(coefficients)), coefficients
 
 
@@ -127,4 +150,8 @@ def _draw_seed(rng: np.random.Generator) -> int:
 
 
 def _random_start(operator: LinearOperator, seed: int) -> np.ndarray:
-    return np.random.default_rng(seed).standard_normal(operator.shape[0], operator.dtype)
+    rng = np.random.default_rng(seed)
+    start = np.empty(operator.shape[0], operator.dtype)
+    for first in range(0, len(start), _ENTRIES_PER_DRAW):
+        rng.standard_normal(dtype=start.dtype, out=start[first : first + _ENTRIES_PER_DRAW])
+    return start

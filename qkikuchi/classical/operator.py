@@ -1,57 +1,137 @@
 """The Kikuchi matrix (Eq. 12) as a matrix-free operator."""
 
-from functools import lru_cache
-from math import comb
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import takewhile
+from types import ModuleType
 
 import numpy as np
 from numpy.typing import DTypeLike
 from scipy.sparse.linalg import LinearOperator
 
+from qkikuchi.classical.kernel.cpu import CpuProduct
+from qkikuchi.classical.kernel.flattening import dense_flattening, sparse_flattening
+from qkikuchi.classical.kernel.method import Method
+from qkikuchi.classical.kernel.threads import cores
+from qkikuchi.classical.kernel.vectors import Vectors
 from qkikuchi.classical.tensor import CentredTensor
-from qkikuchi.errors import InputError
-from qkikuchi.hypergraph.subsets import all_subsets, rank
-from qkikuchi.limits import require_memory
+from qkikuchi.errors import InputError, TooLarge
+from qkikuchi.hypergraph.checks import require_whole_number
+from qkikuchi.limits import available_memory, require_memory
+
+_SOLVER_VECTORS = 3  # what Lanczos holds besides a product's input and output
+_HOPELESS_LEVEL = 64  # has over 2^64 rows; beyond it, even counting them may take too long
 
 
 class KikuchiOperator(LinearOperator):
-    """K[S, V] = A_{S xor V} on `level`-subsets in colex order."""
+    """K[S, V] = A_{S xor V} where S xor V has p vertices. Rows are `level`-subsets in colex order.
+
+    `operator @ x` takes and gives NumPy arrays on either device, "cpu" or "cuda".
+    """
 
     def __init__(
         self, tensor: CentredTensor, level: int, dtype: DTypeLike = np.float64, device: str = "cpu"
     ) -> None:
-        require_fit(tensor.vertices, tensor.order, level, dtype)
-        super().__init__(np.dtype(dtype), (comb(tensor.vertices, level),) * 2)
-        self.tensor, self.level = tensor, level
-        n, half = tensor.vertices, tensor.order // 2
-        self._flattening = np.append(tensor.dense(), 0).astype(dtype)[_unions(n, half, half)]
-        self._rows = _unions(n, half, level - half)
+        if device not in ("cpu", "cuda"):
+            raise InputError(f"There is no device {device!r}. Try 'cpu' or 'cuda'.")
+        dtype = _real_dtype(dtype)
+        method = replace(
+            _method(tensor.vertices, tensor.order, level, len(tensor.edges)),
+            background=tensor.weights is not None,
+            on_gpu=device == "cuda",
+        )
+        _require_room(method, level, dtype)
+        _require_finite(tensor)
+        super().__init__(dtype, (method.rows, method.rows))
+        self.tensor, self.level, self.device = tensor, level, device
+        self._mirrored = method.level != level
+
+        flatten = dense_flattening if method.dense else sparse_flattening
+        self._product: Callable[[np.ndarray], np.ndarray]
+        if method.on_gpu:
+            gpu = _import_gpu()
+            gpu.require_gpu(_solve_memory(method, dtype), level)
+            self.vectors, self._product = gpu.GpuVectors(), gpu.GpuProduct(flatten(tensor, dtype), method)
+        else:
+            self.vectors, self._product = Vectors(), CpuProduct(flatten(tensor, dtype), method)
+
+    def apply(self, x: np.ndarray) -> np.ndarray:
+        """K x as a new vector, for an x of the operator's dtype that is already on its device."""
+        if x.shape != self.shape[:1] or x.dtype != self.dtype:
+            raise InputError(
+                f"Expected a vector of {self.shape[0]} {self.dtype} entries. Try `operator @ x`."
+            )
+        return self._product(x[::-1])[::-1].copy() if self._mirrored else self._product(x)
 
     def _matvec(self, x: np.ndarray) -> np.ndarray:
-        terms = self._flattening @ np.append(x, 0).astype(self.dtype)[self._rows]
-        return np.bincount(self._rows.ravel(), terms.ravel(), len(x) + 1)[:-1].astype(self.dtype)
+        if np.iscomplexobj(x):
+            return self._matvec(x.real) + 1j * self._matvec(x.imag)
+        return self.vectors.download(self.apply(self.vectors.upload(np.asarray(x, self.dtype).ravel())))
 
     def _adjoint(self) -> "KikuchiOperator":
         return self
 
 
 def require_fit(vertices: int, order: int, level: int, dtype: DTypeLike = np.float64) -> None:
-    """Refuse a level that does not exist or does not fit in memory."""
+    """Refuse, without allocating, a level that does not exist or whose eigenvalue needs too much memory."""
+    _require_room(_method(vertices, order, level, edges=0), level, _real_dtype(dtype))
+
+
+def product_cost(
+    vertices: int, order: int, level: int, edges: int, dtype: DTypeLike = np.float64
+) -> tuple[int, int]:
+    """The floating-point operations of one product with a background, and its bytes of memory on one core."""
+    method = _method(vertices, order, level, edges)
+    return method.flops, method.memory(_real_dtype(dtype).itemsize, cores=1)
+
+
+def _method(vertices: int, order: int, level: int, edges: int) -> Method:
+    if order < 2 or order % 2:
+        raise InputError(f"The Kikuchi matrix needs an even order, not {order}. Try 2, 4 or 6.")
+    if vertices < order:
+        raise InputError(f"Order {order} needs at least {order} vertices, not {vertices}. Try a lower order.")
     half = order // 2
-    if order < 2 or order % 2 or not half <= level <= vertices - half:
-        raise InputError(f"Try an even order, and a level from {half} to {vertices - half}.")
-    require_memory(product_cost(vertices, order, level, 0)[1], f"Level {level}", "Try a lower level.")
+    require_whole_number(f"At order {order} on {vertices} vertices, the level", level, half, vertices - half)
+    vertices, half, level, edges = map(int, (vertices, half, level, edges))  # NumPy's integers overflow
+    # Taking complements leaves S xor V alone and reverses colex order: level n - l is level l backwards.
+    return Method(vertices, half, min(level, vertices - level), edges)
 
 
-def product_cost(vertices: int, order: int, level: int, edges: int) -> tuple[int, int]:
-    """The floating-point operations and the bytes of memory that one product takes."""
-    halves, rests = comb(vertices, order // 2), comb(vertices, level - order // 2)
-    return 2 * halves**2 * rests, 40 * halves * (halves + rests)
+def _require_room(method: Method, level: int, dtype: np.dtype) -> None:
+    available = available_memory()
+
+    def fits(trial: int) -> bool:
+        return trial < _HOPELESS_LEVEL and _solve_memory(replace(method, level=trial), dtype) <= available
+
+    if fits(method.level):
+        return
+    fitting = list(takewhile(fits, range(method.half, method.level)))
+    what = f"Level {level} on {method.vertices:,} vertices"
+    advice = f"Try level {fitting[-1]}." if fitting else "No level fits: try fewer vertices or a lower order."
+    if method.level >= _HOPELESS_LEVEL:
+        raise TooLarge(f"{what} has over 2^{_HOPELESS_LEVEL} rows. {advice}")
+    require_memory(_solve_memory(method, dtype), what, advice)
 
 
-@lru_cache(maxsize=4)
-def _unions(n: int, left: int, right: int) -> np.ndarray:
-    """[P, Q] is the rank of P + Q, or one past the last rank where they meet."""
-    pairs = np.empty((comb(n, left), comb(n, right), left + right), np.int32)
-    pairs[..., :left], pairs[..., left:] = all_subsets(n, left)[:, None], all_subsets(n, right)
-    pairs.sort()
-    return np.where(np.diff(pairs).all(axis=-1), rank(pairs, n), comb(n, left + right))
+def _solve_memory(method: Method, dtype: np.dtype) -> int:
+    return method.memory(dtype.itemsize, cores()) + _SOLVER_VECTORS * method.rows * dtype.itemsize
+
+
+def _real_dtype(dtype: DTypeLike) -> np.dtype:
+    if np.dtype(dtype) not in (np.float32, np.float64):
+        raise InputError(f"The operator cannot work in {np.dtype(dtype)}. Try float32 or float64.")
+    return np.dtype(dtype)
+
+
+def _require_finite(tensor: CentredTensor) -> None:
+    parts = (tensor.values, tensor.weights, tensor.scale)
+    if not all(np.isfinite(part).all() for part in parts if part is not None):
+        raise InputError("The tensor holds a NaN or an infinity. Check its values, weights and scale.")
+
+
+def _import_gpu() -> ModuleType:
+    try:
+        from qkikuchi.classical.kernel import gpu
+    except ImportError as error:
+        raise InputError(f"Device 'cuda' needs CuPy ({error}). Run: pip install 'qkikuchi[gpu]'") from None
+    return gpu

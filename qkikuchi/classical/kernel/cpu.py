@@ -1,0 +1,57 @@
+"""The product on the CPU: tiles dealt out to threads, each of which adds into a result of its own."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from qkikuchi.classical.kernel.flattening import Flattening, SparseFlattening, halves_of
+from qkikuchi.classical.kernel.lanes import WIDTH
+from qkikuchi.classical.kernel.method import Method
+from qkikuchi.classical.kernel.threads import cores, run_together
+from qkikuchi.classical.kernel.tiles import Csr, add_tiles, new_tile
+from qkikuchi.hypergraph.subsets import binomials
+
+_WORK_PER_CALL = 200_000_000  # a few milliseconds, since Ctrl-C waits for the compiled call to end
+
+
+class CpuProduct:
+    def __init__(self, flattening: Flattening, method: Method) -> None:
+        self._flattening, self._method = flattening, method
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        method = self._method
+        if method.rests == 1:  # at the lowest level K is M itself
+            return self._flattening @ x
+        x = np.require(x, requirements=["C", "ALIGNED", "WRITEABLE"])  # the one form that is compiled
+        threads = method.threads(cores())
+        tiles = _ceil_divide(method.rests, WIDTH)
+        calls = threads * _ceil_divide(method.work, threads * _WORK_PER_CALL)
+        step = WIDTH * _ceil_divide(tiles, calls)
+        results = [np.zeros(len(x), x.dtype) for _ in range(threads)]
+        # The deal is fixed in advance, so that rounding does not depend on which thread runs faster.
+        firsts = range(0, method.rests, step)
+        run_together(lambda i: self._add_share(results[i], x, firsts[i::threads], step), threads)
+        for result in results[1:]:
+            results[0] += result
+        return results[0]
+
+    def _add_share(self, y: np.ndarray, x: np.ndarray, firsts: range, step: int) -> Iterator[None]:
+        method, flattening = self._method, self._flattening
+        halves = halves_of(method.vertices, method.half)
+        table = binomials(method.vertices, method.level)
+        matrix = tuple(map(_arrays, flattening)) if isinstance(flattening, SparseFlattening) else flattening
+        sums = flattening.down.shape[0] if isinstance(flattening, SparseFlattening) else 0
+        tile = new_tile(method.vertices, halves, sums, x.dtype)
+        for first in firsts:
+            add_tiles(y, x, matrix, halves, table, tile, first, min(first + step, method.rests))
+            yield
+
+
+def _arrays(matrix: csr_array) -> Csr:
+    starts, columns = (indices.view(f"u{indices.itemsize}") for indices in (matrix.indptr, matrix.indices))
+    return Csr(starts, columns, matrix.data)
+
+
+def _ceil_divide(numerator: int, denominator: int) -> int:
+    return -(-numerator // denominator)

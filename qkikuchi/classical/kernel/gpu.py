@@ -1,0 +1,110 @@
+"""The product and the vector arithmetic on an NVIDIA GPU. This is the only module that imports CuPy."""
+
+import warnings
+
+import cupy
+import numpy as np
+from cupyx import jit
+from cupyx.scipy.sparse import csr_matrix
+
+from qkikuchi.classical.kernel.flattening import Flattening, SparseFlattening, halves_of
+from qkikuchi.classical.kernel.method import Method
+from qkikuchi.classical.kernel.offsets import write_offsets
+from qkikuchi.classical.kernel.vectors import Vectors
+from qkikuchi.errors import InputError, TooLarge
+from qkikuchi.hypergraph.subsets import binomials
+
+_TILE_ENTRIES = 2**26
+_BLOCK = 256
+
+
+def require_gpu(needed: int, level: int) -> None:
+    """Refuse unless a GPU answers and has room for `needed` bytes, besides the tiles."""
+    try:
+        free = cupy.cuda.runtime.memGetInfo()[0] + cupy.get_default_memory_pool().free_bytes()
+    except RuntimeError as error:
+        raise InputError(f"No NVIDIA GPU answers ({error}). Check its driver, or try device 'cpu'.") from None
+    if needed + 4 * 8 * _TILE_ENTRIES > free:
+        raise TooLarge(
+            f"Level {level} does not fit the {free / 2**30:.3g} GiB free on the GPU. "
+            "Try a lower level, or device 'cpu'."
+        )
+
+
+class GpuVectors(Vectors):
+    def upload(self, vector: np.ndarray) -> cupy.ndarray:
+        return cupy.asarray(vector)
+
+    def download(self, vector: cupy.ndarray) -> np.ndarray:
+        return vector.get()
+
+    def add_then_dot(
+        self, target: cupy.ndarray, factor: float, term: cupy.ndarray, other: cupy.ndarray
+    ) -> float:
+        target += factor * term
+        return float(cupy.multiply(target, other, dtype=np.float64).sum())
+
+
+class GpuProduct:
+    def __init__(self, flattening: Flattening, method: Method) -> None:
+        if isinstance(flattening, SparseFlattening):
+            self._flattening = SparseFlattening(*map(csr_matrix, flattening))
+        else:
+            self._flattening = cupy.asarray(flattening)
+        self._method = method
+        self._halves = cupy.asarray(halves_of(method.vertices, method.half))
+        self._binomials = cupy.asarray(binomials(method.vertices, method.level))
+
+    def __call__(self, x: cupy.ndarray) -> cupy.ndarray:
+        method = self._method
+        y = cupy.zeros(len(x), np.float64)  # atomic additions come in any order, which float32 would show
+        step = max(1, _TILE_ENTRIES // method.halves)
+        for first in range(0, method.rests, step):
+            if first:
+                cupy.cuda.get_current_stream().synchronize()  # or Ctrl-C would wait for every queued tile
+            width = min(step, method.rests - first)
+            offsets = cupy.empty((method.half * method.vertices, width), np.int64)
+            _launch(_place_rests, width, offsets, first, method.level - method.half, self._binomials)
+            source = cupy.empty((method.halves, width), x.dtype)
+            _launch(_gather, source.size, source, x, offsets, self._halves)
+            _launch(_scatter, source.size, self._flattening @ source, y, offsets, self._halves)
+        return y.astype(x.dtype, copy=False)
+
+
+def _launch(kernel: jit.rawkernel, threads: int, *arguments: object) -> None:
+    kernel[-(-threads // _BLOCK), _BLOCK](*arguments)
+
+
+with warnings.catch_warnings(action="ignore", category=FutureWarning):  # CuPy calls its JIT experimental
+    _write_offsets = jit.rawkernel(device=True)(write_offsets)
+
+    @jit.rawkernel()
+    def _place_rests(offsets: cupy.ndarray, first: int, rest_size: int, table: cupy.ndarray) -> None:
+        lane = cupy.int64(jit.grid(1))
+        if lane < offsets.shape[1]:
+            _write_offsets(offsets, lane, first + lane, cupy.int64(rest_size), table)
+
+    @jit.rawkernel(device=True)
+    def _row(offsets: cupy.ndarray, halves: cupy.ndarray, entry: int) -> int:
+        """The row of x and y that belongs to an entry of the tile, or a negative number."""
+        p, lane = entry // offsets.shape[1], entry % offsets.shape[1]
+        n = offsets.shape[0] // halves.shape[1]
+        row = offsets[halves[p, 0], lane]
+        for j in range(1, halves.shape[1]):
+            row += offsets[j * n + halves[p, j], lane]
+        return row
+
+    @jit.rawkernel()
+    def _gather(tile: cupy.ndarray, x: cupy.ndarray, offsets: cupy.ndarray, halves: cupy.ndarray) -> None:
+        entry = cupy.int64(jit.grid(1))
+        if entry < tile.size:
+            row = _row(offsets, halves, entry)
+            tile[entry // tile.shape[1], entry % tile.shape[1]] = x[row] if row >= 0 else 0
+
+    @jit.rawkernel()
+    def _scatter(tile: cupy.ndarray, y: cupy.ndarray, offsets: cupy.ndarray, halves: cupy.ndarray) -> None:
+        entry = cupy.int64(jit.grid(1))
+        if entry < tile.size:
+            row = _row(offsets, halves, entry)
+            if row >= 0:
+                jit.atomic_add(y, row, cupy.float64(tile[entry // tile.shape[1], entry % tile.shape[1]]))

@@ -1,0 +1,40 @@
+"""A thread pool for GIL-free kernels. Unlike Numba's own, it survives forks and concurrent callers."""
+
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+from threading import Event
+
+from numba import config
+
+
+def cores() -> int:
+    """The cores that this process may use, or fewer if NUMBA_NUM_THREADS or OMP_NUM_THREADS says so."""
+    setting = os.environ.get("OMP_NUM_THREADS", "")
+    allowed = int(setting) if setting.isdecimal() else 0
+    return min(config.NUMBA_NUM_THREADS, allowed or config.NUMBA_NUM_THREADS)
+
+
+def run_together(job: Callable[[int], Iterator[None]], threads: int) -> None:
+    """Run job(0) here and the other jobs beside it. A job yields wherever Ctrl-C may stop it."""
+    abandoned = Event()
+
+    def run(index: int) -> None:
+        for _ in job(index):
+            if abandoned.is_set():
+                return
+
+    try:
+        others = [_pool(os.getpid()).submit(run, index) for index in range(1, threads)]
+        run(0)
+        for other in others:
+            other.result()
+    finally:
+        abandoned.set()
+
+
+@lru_cache(maxsize=1)
+def _pool(process: int) -> ThreadPoolExecutor:
+    """Keyed by process, because a forked child inherits the pool without its threads."""
+    return ThreadPoolExecutor(config.NUMBA_NUM_THREADS, "qkikuchi")

@@ -1,0 +1,40 @@
+from itertools import islice
+
+import numpy as np
+import pytest
+from kernel_cases import assert_close, real_tensor
+from oracles import brute_force_kikuchi
+
+from qkikuchi.classical.kernel.method import Method
+from qkikuchi.classical.lanczos import spectral_measures, top_eigenvector
+from qkikuchi.classical.operator import KikuchiOperator
+
+cupy = pytest.importorskip("cupy", exc_type=ImportError)
+pytestmark = pytest.mark.skipif(not cupy.is_available(), reason="needs an NVIDIA GPU")
+
+
+@pytest.mark.parametrize(("n", "order", "level"), [(9, 2, 3), (9, 4, 2), (11, 4, 5), (9, 4, 6), (10, 6, 4)])
+@pytest.mark.parametrize(("density", "background"), [(0.4, True), (0.4, False), (0, True), (0, False)])
+def test_the_gpu_gives_equation_12(n, order, level, density, background, monkeypatch):
+    monkeypatch.setattr("qkikuchi.classical.kernel.gpu._TILE_ENTRIES", 1000)  # several tiles
+    tensor = real_tensor(n, order, density, background)
+    expected = brute_force_kikuchi(tensor, level)
+    x = np.random.default_rng(1).normal(size=len(expected))
+    for dense in (True, False):
+        monkeypatch.setattr(Method, "dense", dense)
+        for dtype in (np.float32, np.float64):
+            product = KikuchiOperator(tensor, level, dtype, "cuda") @ x
+            assert product.dtype == dtype
+            assert_close(product, expected @ x, dtype)
+
+
+def test_lanczos_on_the_gpu():
+    tensor = real_tensor(10, 4, 0.3)
+    matrix, operator = brute_force_kikuchi(tensor, 4), KikuchiOperator(tensor, 4, device="cuda")
+    value, vector = top_eigenvector(operator, np.random.default_rng(0), 1e-10)
+    assert value == pytest.approx(np.linalg.eigvalsh(matrix)[-1])
+    np.testing.assert_allclose(matrix @ vector, value * vector, atol=1e-7)
+    for measure in islice(spectral_measures(operator, np.ones(len(matrix))), 2):
+        assert measure.weights @ measure.nodes**3 == pytest.approx(
+            (matrix @ matrix @ matrix).sum() / len(matrix)
+        )

@@ -1,0 +1,144 @@
+import pickle
+import sys
+import tracemalloc
+from dataclasses import replace
+from math import comb
+
+import numpy as np
+import pytest
+from kernel_cases import assert_close, real_tensor
+from oracles import brute_force_kikuchi
+from scipy.sparse.linalg import eigsh
+
+from qkikuchi.classical import kernel, operator
+from qkikuchi.classical.kernel.method import Method
+from qkikuchi.classical.operator import KikuchiOperator, product_cost, require_fit
+from qkikuchi.classical.tensor import CentredTensor
+from qkikuchi.errors import InputError, TooLarge
+
+# Every level at three orders, then sizes with several tiles, and order 8.
+SHAPES = [(n, p, level) for n, p in [(7, 2), (8, 4), (9, 6)] for level in range(p // 2, n - p // 2 + 1)]
+SHAPES += [(2, 2, 1), (4, 4, 2), (35, 2, 2), (11, 4, 5), (10, 6, 5), (10, 8, 5)]
+
+
+@pytest.mark.parametrize(("n", "order", "level"), SHAPES)
+@pytest.mark.parametrize("background", [True, False])
+def test_every_method_gives_equation_12(n, order, level, background, monkeypatch):
+    tensor = real_tensor(n, order, 0.6, background)
+    expected = brute_force_kikuchi(tensor, level)
+    x = np.random.default_rng(1).normal(size=(len(expected), 3))
+    for dense in (True, False):
+        monkeypatch.setattr(Method, "dense", dense)
+        for dtype in (np.float32, np.float64):
+            product = KikuchiOperator(tensor, level, dtype) @ x
+            assert product.dtype == dtype
+            assert_close(product, expected @ x, dtype)
+
+
+@pytest.mark.parametrize("level", [2, 3])
+@pytest.mark.parametrize("background", [True, False])
+def test_an_empty_table_leaves_the_background(level, background):
+    tensor = real_tensor(12, 4, 0, background)
+    expected = brute_force_kikuchi(tensor, level)
+    assert_close(KikuchiOperator(tensor, level) @ np.eye(len(expected)), expected, np.float64)
+
+
+def test_a_remembered_background_is_not_used_for_another():
+    first = real_tensor(12, 4, 0.02)
+    x = np.random.default_rng(2).normal(size=comb(12, 3))
+    for tensor in (first, replace(first, scale=0.3), replace(first, weights=first.weights[::-1])):
+        assert_close(KikuchiOperator(tensor, 3) @ x, brute_force_kikuchi(tensor, 3) @ x, np.float64)
+
+
+def test_it_behaves_as_a_scipy_operator():
+    tensor = real_tensor(9, 4, 0.4)
+    matrix, kikuchi = brute_force_kikuchi(tensor, 4), KikuchiOperator(tensor, 4)
+    counts = np.arange(2 * len(matrix))
+    frozen = counts[: len(matrix)].astype(float)
+    frozen.flags.writeable = False
+    for x in (counts[::2], counts.astype(float)[::-2], frozen, frozen + 1j * frozen[::-1]):
+        for view in (kikuchi, kikuchi.T, kikuchi.H, pickle.loads(pickle.dumps(kikuchi))):
+            assert_close(view @ x, matrix @ x, np.float64)
+    top = eigsh(kikuchi, 1, which="LA", v0=frozen)[0]
+    assert top == pytest.approx(np.linalg.eigvalsh(matrix)[-1])
+
+
+def test_memory_is_a_few_vectors():
+    tensor = real_tensor(22, 4, 0.3)
+    x = np.ones(comb(22, 7))
+    KikuchiOperator(tensor, 3) @ x[: comb(22, 3)]  # compile first
+    tracemalloc.start()
+    KikuchiOperator(tensor, 7) @ x
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < (Method(22, 2, 7, len(tensor.edges)).threads(operator.cores()) + 1) * x.nbytes
+
+
+def test_the_method_follows_the_density():
+    assert Method(30, 2, 4, edges=comb(30, 4)).dense
+    assert not Method(30, 2, 4, edges=900).dense
+
+
+def test_a_dense_product_costs_about_two_flops_for_each_nonzero():
+    flops, memory = product_cost(1000, 4, 4, comb(1000, 4))
+    assert 1 < flops / (2 * comb(1000, 4) * comb(4, 2) * comb(996, 2)) < 1.01
+    assert memory > 8 * (2 * comb(1000, 4) + comb(1000, 2) ** 2)
+
+
+def test_costs_are_exact_integers_at_any_size():
+    flops, memory = product_cost(np.int64(1000), np.int64(4), np.int64(400), 10**6)
+    table_nonzeros = 10**6 * 6 * comb(996, 398)
+    assert 2 * table_nonzeros < flops < 10 * table_nonzeros
+    assert memory // (8 * comb(1000, 400)) == 2
+
+
+@pytest.mark.parametrize(
+    ("vertices", "order", "level", "advice"),
+    [
+        (200, 4, 6, "Try level 4"),
+        (200, 4, 100, "Try level 4"),
+        (200, 4, 194, "Try level 4"),
+        (10**6, 2, 500_000, "Try level 1"),
+        (10**400, 4, 2, "No level fits"),
+        (10**12, 10**9, 10**10, "No level fits"),
+    ],
+    ids=range(6),
+)
+def test_a_level_too_large_is_refused_with_one_that_fits(vertices, order, level, advice, monkeypatch):
+    for module in ("qkikuchi.limits", "qkikuchi.classical.operator"):
+        monkeypatch.setattr(f"{module}.available_memory", lambda: 16 * 2**30)
+    require_fit(200, 4, 4)
+    require_fit(200, 4, 196)
+    with pytest.raises(TooLarge, match=advice):
+        require_fit(vertices, order, level)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"level": 1}, "from 2 to 6"),
+        ({"level": 7}, "from 2 to 6"),
+        ({"level": 2.5}, "whole number"),
+        ({"dtype": np.float16}, "float32 or float64"),
+        ({"device": "tpu"}, "'cpu' or 'cuda'"),
+        ({"tensor": real_tensor(8, 3, 0.5)}, "even order"),
+        ({"tensor": CentredTensor(3, np.empty((0, 4), int), np.empty(0))}, "at least 4 vertices"),
+        ({"tensor": replace(real_tensor(8, 4, 0.5), scale=np.inf)}, "NaN or an infinity"),
+    ],
+)
+def test_bad_input_says_what_to_try(change, message):
+    with pytest.raises(InputError, match=message):
+        KikuchiOperator(**{"tensor": real_tensor(8, 4, 0.5), "level": 3, **change})
+
+
+def test_the_unchecked_kernel_never_sees_a_short_vector():
+    with pytest.raises(InputError, match="56 float64"):
+        KikuchiOperator(real_tensor(8, 4, 0.5), 3).apply(np.ones(55))
+
+
+def test_a_missing_cupy_gives_the_install_command(monkeypatch):
+    monkeypatch.setitem(sys.modules, "cupy", None)
+    monkeypatch.delitem(sys.modules, "qkikuchi.classical.kernel.gpu", raising=False)
+    monkeypatch.delattr(kernel, "gpu", raising=False)
+    with pytest.raises(InputError, match=r"pip install 'qkikuchi\[gpu\]'"):
+        KikuchiOperator(real_tensor(8, 4, 0.5), 3, device="cuda")
