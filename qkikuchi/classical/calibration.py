@@ -9,7 +9,7 @@ import numpy as np
 from qkikuchi.classical.bernstein import BernsteinBound
 from qkikuchi.classical.budget import Allowance, allowances
 from qkikuchi.classical.draws import NullDraws, child, run_draws
-from qkikuchi.classical.full_order import ROUNDING, FullOrderDraw, given_edge_count, kikuchi_bound
+from qkikuchi.classical.full_order import NEGLIGIBLE, FullOrderDraw, given_edge_count, kikuchi_bound
 from qkikuchi.classical.lanczos import Eigenvalue
 from qkikuchi.classical.nulls import DegreeNull, NullModel, UniformNull
 from qkikuchi.classical.sizes import Sizes, choose_sizes
@@ -66,7 +66,7 @@ def calibrate(
     reference: NullDraws | BernsteinBound
     if full.draws:
         eigenvalues = tuple(run_draws(task, Stream.DRAWS.of(seed), full.draws, "Null draws", progress))
-        reference = NullDraws(eigenvalues, ROUNDING)
+        reference = NullDraws(eigenvalues, NEGLIGIBLE)
         note = f"The threshold comes from {full.draws:,} null draws."
     else:
         reference = _bound(sizes, theta, task, seed)

@@ -18,13 +18,13 @@ NullTask = Callable[[np.random.SeedSequence], Eigenvalue]
 
 @dataclass(frozen=True)
 class NullDraws:
-    """Near-ties count against the data: a draw reaches as high as its solver's error and `rounding` allow."""
+    """Near-ties count against the data: a draw reaches higher by its error and a `negligible` amount."""
 
     eigenvalues: tuple[Eigenvalue, ...]
-    rounding: float
+    negligible: float
 
     def reaches(self) -> list[float]:
-        return [draw.value + draw.error + self.rounding for draw in self.eigenvalues]
+        return [draw.value + draw.error + self.negligible for draw in self.eigenvalues]
 
     def reaching(self, eigenvalue: float) -> int:
         """How many draws are at least as large."""

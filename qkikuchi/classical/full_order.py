@@ -12,7 +12,7 @@ from qkikuchi.classical.nulls import NullModel
 from qkikuchi.classical.operator import KikuchiOperator
 from qkikuchi.classical.tensor import CentredTensor, elementary_symmetric
 
-ROUNDING = 1e-4  # what single precision can leave of entries that should cancel
+NEGLIGIBLE = 1e-2  # beside entries of size one; all that is left where the degrees explain every edge
 
 
 @dataclass(frozen=True, eq=False)

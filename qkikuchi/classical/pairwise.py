@@ -18,7 +18,7 @@ from qkikuchi.hypergraph.hypergraph import Hypergraph
 from qkikuchi.progress import Progress
 
 _TASK = "Pairwise null draws"
-_ROUNDING = 1e-12
+_NEGLIGIBLE = 1e-12
 
 
 class PairwiseOperator(LinearOperator):
@@ -92,7 +92,7 @@ def pairwise_p_value(
         return Fraction(_bound(operator).above_draw(task(child(seed, 1)).value).p_value(statistic))
     p_value = step = Fraction(1, 1 + allowance.draws)
     for draw in run_draws(task, child(seed, 1), allowance.draws, _TASK, progress):
-        p_value += step * NullDraws((draw,), _ROUNDING).reaching(statistic)
+        p_value += step * NullDraws((draw,), _NEGLIGIBLE).reaching(statistic)
         if p_value > ceiling:
             progress(_TASK, allowance.draws, allowance.draws)
             return None

@@ -17,7 +17,7 @@ from qkikuchi.limits import require_memory
 FilePath = str | os.PathLike[str]
 
 _BLOCK_CHARACTERS = 2**24
-_BYTES_PER_CHARACTER = 20  # the text, its lines and their ids are all held at once
+_BYTES_PER_CHARACTER = 30  # the text, its lines and its cells are all held at once
 
 
 def read_text(path: FilePath) -> str:

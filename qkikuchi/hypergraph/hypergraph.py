@@ -62,12 +62,10 @@ class Hypergraph:
         given = edges if isinstance(edges, Incidences) else Incidences.of(edges)
         lengths = given.lengths[given.lengths > 0]
         require_capacity(len(given.ids), len(lengths), int(lengths.max(initial=0)), len(given.members))
-        used = _plain_ids(given.ids)
-        self._vertices = _sorted_ids(set(used) if vertices is None else _declared_ids(vertices, set(used)))
-        index = dict(zip(self._vertices, count()))
-        members = np.fromiter(map(index.__getitem__, used), np.int32, len(used))[given.members]
-        members, sizes = _as_sets(members, lengths, len(index))
-        self._edges = {rows.shape[1]: distinct_rows(rows, len(index)) for rows in _by_size(members, sizes)}
+        self._vertices, indices = _index(given.ids, vertices)
+        n = len(self._vertices)
+        members, sizes = _as_sets(indices[given.members], lengths, n)
+        self._edges = {rows.shape[1]: distinct_rows(rows, n) for rows in _by_size(members, sizes)}
         self._merged_repeats = len(sizes) - sum(self.sizes.values())
         self._edges_with_repeated_vertex = int(np.count_nonzero(sizes < lengths))
         self._given_notes = tuple(notes)
@@ -134,6 +132,19 @@ class Hypergraph:
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     """For example, "1 edge" or "2,000 edges"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def _index(
+    ids: Sequence[Any], declared: Iterable[Hashable] | int | None
+) -> tuple[tuple[Any, ...], np.ndarray]:
+    """The vertices in order, and the index of each of `ids` among them."""
+    if declared is None and set(map(type, ids)) == {int} and (numbers := np.array(ids)).dtype.kind == "i":
+        distinct, indices = np.unique(numbers, return_inverse=True)
+        return tuple(distinct.tolist()), indices
+    used = _plain_ids(ids)
+    vertices = _sorted_ids(set(used) if declared is None else _declared_ids(declared, set(used)))
+    index = dict(zip(vertices, count()))
+    return vertices, np.fromiter(map(index.__getitem__, used), np.int32, len(used))
 
 
 def _plain_ids(ids: Iterable[Any]) -> list[Any]:

@@ -69,7 +69,7 @@ def _refuse_column_of_weights(table: Table) -> None:
         marked = kind[table.cells].reshape(table.rows, -1)
         if marked[:, -1].all() and not marked[:, :-1].any():
             raise InputError(
-                f"{table.quote(0)} and the lines below end in what looks like a weight. Keep only the vertex ids."
+                f"{table.quote(0)} and the lines below seem to end in a weight. Keep only the vertex ids."
             )
 
 

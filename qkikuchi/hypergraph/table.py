@@ -4,15 +4,14 @@ import csv
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from qkikuchi.errors import InputError
 from qkikuchi.hypergraph.capacity import require_capacity
-from qkikuchi.hypergraph.hypergraph import Incidences
+from qkikuchi.hypergraph.cells import BREAK, split_cells
 
 SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NAME\?|DIV/0!|(?:REF|VALUE|NUM|NULL|SPILL|CALC)!)")
 
@@ -43,17 +42,15 @@ class Table:
         if any(mark in text for mark in _COMMENT_MARKS):
             lines = _without_comments(lines)
         separator = _separator(lines)
-        rows = Incidences.of(_rows(lines, separator))
-        position: dict[str, int] = {}
-        tidied = [position.setdefault(tidy(word), len(position)) for word in rows.ids]
-        table = cls(
-            list(position),
-            np.array(tidied, np.int32)[rows.members],
-            np.repeat(np.arange(1, len(rows.lengths) + 1, dtype=np.int32), rows.lengths),
-            np.arange(len(rows.members)) - np.repeat(np.cumsum(rows.lengths) - rows.lengths, rows.lengths),
-            separator,
-        )
-        return table.without(table.cells == position.get("", -1))
+        words, cells, numbers = split_cells(_with_breaks(lines, separator))
+        if (tidied := list(map(tidy, words))) != words:
+            position: dict[str, int] = {}
+            cells = np.array([position.setdefault(word, len(position)) for word in tidied], np.int32)[cells]
+            words = list(position)
+        table = cls(words, cells, numbers, _places_in_line(numbers), separator)
+        if "" in words:
+            table = table.without(cells == words.index(""))
+        return replace(table, columns=_places_in_line(table.lines)) if separator == " " else table
 
     def without(self, unwanted: np.ndarray) -> "Table":
         """The table less the cells that the mask marks."""
@@ -134,11 +131,25 @@ def _separator(lines: list[str]) -> str:
     return winner if votes[winner] else ","
 
 
-def _rows(lines: list[str], separator: str) -> Iterator[list[str]]:
-    """One row for each line, so that rows keep their line numbers."""
-    mark = None if separator == " " else separator
-    for number, line in enumerate(lines, 1):
-        yield _quoted_row(line, separator, number) if '"' in line else line.split(mark)
+def _with_breaks(lines: list[str], separator: str) -> str:
+    """The text without its quotes, and with BREAK between cells."""
+
+    def unquoted(text: str) -> str:
+        for mark in " \t\xa0" if separator == " " else separator:
+            text = text.replace(mark, BREAK)
+        return text
+
+    if '"' not in (text := "\n".join(lines)):
+        return unquoted(text)
+    return "\n".join(
+        BREAK.join(_quoted_row(line, separator, number)) if '"' in line else unquoted(line)
+        for number, line in enumerate(lines, 1)
+    )
+
+
+def _places_in_line(lines: np.ndarray) -> np.ndarray:
+    places = np.arange(len(lines), dtype=np.int32)
+    return places - np.maximum.accumulate(np.where(np.diff(lines, prepend=0) > 0, places, 0))
 
 
 def _quoted_row(line: str, separator: str, number: int) -> list[str]:
@@ -149,5 +160,5 @@ def _quoted_row(line: str, separator: str, number: int) -> list[str]:
         except csv.Error as error:
             raise InputError(f"line {number} cannot be read ({error}). Shorten its ids.") from None
     raise InputError(
-        f"line {number} has an unclosed quote. Put each quoted id on one line, and double any quote inside it."
+        f"line {number} has an unclosed quote. Put each id on one line, and double any quote inside it."
     )

@@ -55,7 +55,7 @@ SAME_NUMBERS = {
     "padded by pandas": ",0,1,2,3\n0,1,2,3.0,4.0\n1,2,5,,\n2,3,5,10.0,\n",
     "written by R": '"","V1","V2","V3","V4"\n"1",1,2,3,4\n"2",2,5,NA,NA\n"3",3,5,10,NA\n',
     "numbered edges": "edge_id,a,b,c,d\n1,1,2,3,4\n2,2,5\n3,3,5,10\n",
-    "savetxt": "1.000e+00 2.000e+00 3.000e+00 4.000e+00\n2.000e+00 5.000e+00\n3.000e+00 5.000e+00 1.000e+01\n",
+    "savetxt": "1.00e+00 2.00e+00 3.00e+00 4.00e+00\n2.00e+00 5.00e+00\n3.00e+00 5.00e+00 1.00e+01\n",
     "header": "v1,v2,v3,v4\n" + CLEAN,
     "header in another language": "Knoten eins;Knoten zwei\n" + CLEAN.replace(",", ";"),
     "title and header": "Contacts in 2020,,,\n,,,\nnode 1,node 2,node 3,node 4\n" + CLEAN,
