@@ -43,7 +43,7 @@ def vertex_ids(table: Table) -> tuple[list[Any], list[str]]:
     ids = as_ids(table.words)
     if ids is not table.words:
         return ids, []
-    _refuse_column_of_weights(table)
+    _refuse_extra_column(table)
     numbers = [_whole_number(word) for word in table.words]
     if None not in numbers:
         return numbers, []
@@ -59,17 +59,17 @@ def _whole_number(word: str) -> int | None:
     return int(value) if value == int(value) and not rounded_off else None
 
 
-def _refuse_column_of_weights(table: Table) -> None:
+def _refuse_extra_column(table: Table) -> None:
     """Stop at a last column that is always filled, and always with another kind of word than the rest."""
     widths = np.diff(table.bounds)
     if widths.min() < max(widths.max(), 3) or table.rows < 2:
         return
     fractional = table.numeric & np.array(["." in word for word in table.words])
-    for kind in (table.numeric, fractional):
+    for kind in (table.numeric, ~table.numeric, fractional):
         marked = kind[table.cells].reshape(table.rows, -1)
         if marked[:, -1].all() and not marked[:, :-1].any():
             raise InputError(
-                f"{table.quote(0)} and the lines below seem to end in a weight. Keep only the vertex ids."
+                f"{table.quote(0)} and those below seem to end in a weight or label. Keep only vertex ids."
             )
 
 

@@ -15,8 +15,9 @@ parser.add_argument("--trials", type=int, default=40)
 options = parser.parse_args()
 
 model = HSBM(32, 4, 2, theta=0.3, epsilon=0.17)
-seeds = range(options.first, options.first + options.trials)
-tests = [
-    classical_test(model.sample(seed), level=options.level, significance=0.05, seed=seed) for seed in seeds
-]
-print(f"level {options.level}: {sum(test.verdict == 'planted' for test in tests)} of {len(tests)} found")
+found = 0
+for seed in range(options.first, options.first + options.trials):
+    test = classical_test(model.sample(seed), level=options.level, significance=0.05, seed=seed)
+    found += test.verdict == "planted"
+    print(f"seed {seed}: {test.verdict}, p = {test.p_value:.3f}", flush=True)
+print(f"level {options.level}: {found} of {options.trials} found")

@@ -133,6 +133,7 @@ def test_what_was_skipped_or_merged_is_noted():
         (CLEAN + "6 7 8\n", "line 4.*one separator"),
         ("1 2 0.5\n2 3 4 0.25\n", "line 1.*weight"),
         ("1 2 1.0\n2 3 2.0\n", "weight"),
+        ("1,2,red\n2,3,red\n", "label"),
         ("Ann Bob 3\nBob Cy 1\n", "weight"),
         ("1,2\n2,1.23457E+11\n", "line 2.*rounded"),
         ("source,target,weight\n1,2,3\n", "column 'weight'"),

@@ -1,0 +1,203 @@
+import pickle
+import random
+from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
+from itertools import combinations
+from math import comb
+
+import numpy as np
+import pytest
+from instances import assortative, lognormal_null
+from oracles import brute_force_kikuchi
+from scipy.stats import binom
+
+from qkikuchi.classical import budget
+from qkikuchi.classical.budget import Allowance
+from qkikuchi.classical.centring import centre
+from qkikuchi.classical.detection import calibrate, classical_test
+from qkikuchi.classical.draws import NullDraws, run_draws
+from qkikuchi.classical.full_order import FullOrderDraw, kikuchi_bound
+from qkikuchi.classical.lanczos import Eigenvalue
+from qkikuchi.classical.nulls import DegreeNull
+from qkikuchi.classical.pairwise import PairwiseOperator, pairwise_p_value
+from qkikuchi.errors import InputError
+from qkikuchi.hypergraph.hypergraph import Hypergraph
+from qkikuchi.models.hsbm import HSBM
+from qkikuchi.progress import silent
+
+PLANTED = HSBM(12, 4, 2, 0.4, 2.0).sample(1)
+QUICK = {"level": 2, "significance": 0.1, "draws": 19}
+
+
+@pytest.mark.parametrize("options", [{}, {"null": "uniform"}, {"theta": 0.4}], ids=str)
+def test_a_planted_instance_is_found_at_the_full_order(options):
+    test = classical_test(PLANTED, seed=0, **options)
+    exact = np.linalg.eigvalsh(brute_force_kikuchi(centre(PLANTED, 4, **options), 4))[-1]
+    assert (test.verdict, test.marginal_order, test.level, test.edges) == ("planted", 4, 4, PLANTED.sizes[4])
+    assert test.eigenvalue == pytest.approx(exact, rel=1e-10)
+    assert test.null_eigenvalues.max() < test.threshold < test.eigenvalue
+    assert 0 < test.p_value < 0.01
+
+
+def test_a_pairwise_signal_in_edges_of_another_size_gives_marginal_order_2():
+    rng = np.random.default_rng(0)
+    triples, noise = assortative(24, 3, 150, 0.8, rng), lognormal_null(24, 4, 0.005, 0.3, rng)
+    hypergraph = Hypergraph([*triples.edges_of(3), *noise.edges_of(4)])
+    test = classical_test(hypergraph, level=2, seed=0)
+    assert (test.verdict, test.marginal_order, test.order) == ("planted", 2, 4)
+    assert test.eigenvalue < test.threshold
+    assert f"leaves out {triples.sizes[3]} of other sizes" in " ".join(test.notes)
+
+
+def test_a_graph_is_tested_once_at_the_whole_significance():
+    test = classical_test(assortative(24, 2, 90, 0.8, np.random.default_rng(0)), seed=0)
+    assert (test.verdict, test.marginal_order, test.p_value) == ("planted", 2, 1 / 126)
+
+
+@pytest.mark.parametrize(
+    ("sigma", "sizes", "null"),
+    [(0, 4, "uniform"), (0, 4, "degree"), (0.4, 4, "degree"), (0.4, (2, 3, 4), "degree")],
+)
+def test_false_alarms_stay_within_the_significance(sigma, sizes, null):
+    nulls = [lognormal_null(13, sizes, 0.25, sigma, np.random.default_rng(seed)) for seed in range(60)]
+    options = {"null": null, "level": 2, "significance": 0.2, "draws": 12}
+    tests = [classical_test(hypergraph, seed=seed, **options) for seed, hypergraph in enumerate(nulls)]
+    assert sum(test.verdict == "planted" for test in tests) <= binom.ppf(0.95, len(tests), 0.2)
+    for test in tests:
+        assert (test.verdict == "planted") == (test.p_value <= 0.2)
+        assert (test.full_order_p_value <= 0.16) == (test.eigenvalue > test.threshold)
+
+
+def test_uneven_degrees_fool_only_the_uniform_null():
+    hypergraph = lognormal_null(16, 4, 0.1, 0.4, np.random.default_rng(0))
+    verdicts = [
+        classical_test(hypergraph, null=null, seed=0, **QUICK).verdict for null in ("uniform", "degree")
+    ]
+    assert verdicts == ["planted", "random"]
+
+
+def test_level_4_finds_what_level_2_misses():
+    samples = [HSBM(20, 4, 2, 0.3, 0.34).sample(seed) for seed in range(10)]
+    options = {"significance": 0.05, "draws": 24, "seed": 0}
+    found = [
+        sum(classical_test(h, level=level, **options).verdict == "planted" for h in samples)
+        for level in (2, 4)
+    ]
+    assert found[0] <= 5
+    assert found[1] >= 8
+
+
+DEGENERATE = {
+    "one edge": [[1, 2, 3, 4]],
+    "one pair": [[1, 2]],
+    "complete": list(combinations(range(8), 4)),
+    "complete but one": list(combinations(range(8), 4))[1:],
+    "complete graph": list(combinations(range(6), 2)),
+    "star graph": [[0, leaf] for leaf in range(1, 12)],
+    "sunflower": [[0, 1, 2, leaf] for leaf in range(3, 12)],
+    "hub in every set": [[0, *rest] for rest in combinations(range(1, 9), 3)],
+    "disjoint edges": np.arange(12).reshape(3, 4),
+    "threshold graph": [[i, j] for i, j in combinations(range(12), 2) if i + j < 12],
+    "one huge edge": [range(40), [0, 1]],
+}
+
+
+@pytest.mark.parametrize("edges", DEGENERATE.values(), ids=DEGENERATE)
+def test_degrees_that_explain_everything_give_no_evidence(edges):
+    test = classical_test(Hypergraph(edges), seed=0, significance=0.1, draws=19)
+    assert (test.verdict, test.marginal_order) == ("random", None)
+    assert test.p_value == 1
+    assert -1e-9 <= test.eigenvalue <= test.threshold < 100
+
+
+def test_one_seed_fixes_everything_and_global_generators_are_untouched():
+    def global_states():
+        return pickle.dumps((random.getstate(), np.random.get_state()))  # noqa: NPY002
+
+    hypergraph, before = HSBM(10, 4, 2, 0.3, 0).sample(0), global_states()
+    first = classical_test(hypergraph, **QUICK)
+    again, other = (classical_test(hypergraph, seed=first.seed + step, **QUICK) for step in (0, 1))
+    assert (first.p_value, first.threshold, first.eigenvalue) == (
+        again.p_value,
+        again.threshold,
+        again.eigenvalue,
+    )
+    assert calibrate(hypergraph, seed=first.seed, **QUICK).threshold == first.threshold != other.threshold
+    assert global_states() == before
+
+
+def test_workers_get_the_same_draws_from_a_pickled_task():
+    null = DegreeNull.around(PLANTED.edges_of(4), np.random.default_rng(0))
+    task, reports = FullOrderDraw(centre(PLANTED, 4), 2, null, "cpu"), []
+    serial = list(
+        run_draws(task, np.random.SeedSequence(5), 6, "draws", lambda *report: reports.append(report))
+    )
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(pickle.loads(pickle.dumps(task)), np.random.SeedSequence(5).spawn(6))) == serial
+    assert reports == [("draws", done, 6) for done in range(7)]
+
+
+def test_near_ties_count_as_at_least_as_large():
+    draws = NullDraws(tuple(Eigenvalue(value, 1e-3, 1) for value in (1, 2, 3, 4)), negligible=0)
+    assert [draws.p_value(value) for value in (3.0005, 3.1, 5)] == [Fraction(k, 5) for k in (3, 2, 1)]
+    assert draws.threshold(Fraction(1, 2)) == pytest.approx(3, rel=1e-3)
+
+
+def test_the_pairwise_operator_matches_its_definition():
+    hypergraph = lognormal_null(9, (2, 3, 5), 0.4, 0.4, np.random.default_rng(0))
+    layers = [hypergraph.edges_of(size).copy() for size in (2, 3, 5)]
+    incidences = [np.array([[vertex in edge for edge in edges] for vertex in range(9)]) for edges in layers]
+    matrix = sum(np.cov(b, bias=True) * b.shape[1] / (b[:, 0].sum() - 1) for b in incidences)
+    np.fill_diagonal(matrix, 0)
+    degrees = np.hstack(incidences).sum(axis=1)
+    regularised = degrees + degrees.mean()
+    assert PairwiseOperator(layers, 9) @ np.eye(9) == pytest.approx(
+        matrix / np.sqrt(np.outer(regularised, regularised))
+    )
+
+
+def test_pairwise_draws_stop_early_only_above_the_ceiling():
+    def p_value(ceiling):
+        allowance = Allowance(Fraction(1), Fraction(1, 20), 39)
+        return pairwise_p_value(PLANTED, allowance, ceiling, np.random.SeedSequence(0), silent)
+
+    whole = p_value(Fraction(1))
+    assert p_value(whole) == whole
+    assert p_value(whole - Fraction(1, 100)) is None
+
+
+def test_the_bernstein_bound_has_the_variance_of_a_row():
+    bound = kikuchi_bound(centre(PLANTED, 4, theta=0.4), 4)
+    assert bound.variance == pytest.approx(comb(4, 2) * comb(8, 2))
+    assert bound.p_value(bound.threshold(Fraction(1, 100))) == pytest.approx(0.01)
+
+
+@pytest.mark.parametrize("options", [{}, {"null": "uniform"}, {"theta": 0.5}], ids=str)
+def test_a_bound_stands_in_for_draws_that_are_out_of_reach(monkeypatch, options):
+    monkeypatch.setattr(budget, "_FULL_ORDER_SECONDS", 1e-6)
+    monkeypatch.setattr(budget, "_PAIRWISE_SECONDS", 1e-6)
+    null, planted = (HSBM(28, 4, 2, 0.5, epsilon).sample(0) for epsilon in (0, 4))
+    tests = [classical_test(hypergraph, level=2, seed=0, **options) for hypergraph in (null, planted)]
+    assert [test.verdict for test in tests] == ["random", "planted"]
+    assert "Bernstein" in " ".join(tests[0].notes)
+    assert calibrate(null, seed=0, **QUICK, **options).threshold < tests[0].threshold
+
+
+def test_the_pairwise_bound_finds_a_strong_signal(monkeypatch):
+    monkeypatch.setattr(budget, "_PAIRWISE_SECONDS", 1e-6)
+    hypergraph = assortative(40, 4, 8000, 0.95, np.random.default_rng(0))
+    assert classical_test(hypergraph, seed=0, **QUICK).marginal_order == 2
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"significance": 0}, "between 0 and 1"),
+        ({"significance": np.nan}, "between 0 and 1"),
+        ({"draws": 50}, "at least 124"),
+        ({"seed": -1}, "seed"),
+    ],
+)
+def test_impossible_options_are_refused(options, cause):
+    with pytest.raises(InputError, match=cause):
+        classical_test(PLANTED, **options)
