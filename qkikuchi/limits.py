@@ -27,7 +27,9 @@ def require_memory(needed: int, what: str, advice: str) -> None:
     """Raise TooLarge unless `needed` bytes are free."""
     available = available_memory()
     if needed > available:
-        raise TooLarge(f"{what} needs {_gibibytes(needed)}, and {_gibibytes(available)} is free. {advice}")
+        raise TooLarge(
+            f"{what} needs {_gibibytes(needed)}, and {_gibibytes(available)} is free. {advice}".strip()
+        )
 
 
 def _gibibytes(size: int) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 
 from qkikuchi.algorithm.guide import Guide
 from qkikuchi.circuits.amplification import Schedule
+from qkikuchi.circuits.tuning import Tuning
 from qkikuchi.circuits.walk import Walk
 from qkikuchi.ir.block import Block, Circuit, Wires, within
 from qkikuchi.ir.state import State
@@ -18,6 +19,9 @@ class Encoding(Protocol):
 
     @property
     def alpha(self) -> float: ...
+
+    @property
+    def tuning(self) -> Tuning: ...
 
     @property
     def prepare(self) -> Block: ...

@@ -6,8 +6,8 @@ from numbers import Integral
 
 from qkikuchi.errors import InputError
 
-ENCODINGS = ("tuple",)
-FILTERS = ("phase",)
+ENCODINGS = ("tuple", "occupation")
+FILTERS = ("phase", "polynomial")
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class QuantumOptions:
     gap: float = 0.05  # as a fraction of the threshold
     min_overlap: float | None = None
     phase_bits: int | None = None
+    degree: int | None = None  # of the polynomial filter
     rounds: int | None = None
     split: bool = False
 
@@ -33,6 +34,11 @@ class QuantumOptions:
         if self.min_overlap is not None:
             self._require("min_overlap", 0 < self.min_overlap <= 1, "above 0 and at most 1")
         self._require_count("phase_bits", 1, 52)
+        self._require_count("degree", 1, 10**15)
+        for name, owner in (("phase_bits", "phase"), ("degree", "polynomial")):
+            self._require(
+                name, getattr(self, name) is None or self.filter == owner, f"left to the {owner} filter"
+            )
         self._require_count("rounds", 0, 10**15)
 
     def _require_count(self, name: str, least: int, most: int) -> None:

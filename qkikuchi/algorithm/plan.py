@@ -8,11 +8,13 @@ from qkikuchi.algorithm.options import QuantumOptions
 from qkikuchi.algorithm.splitting import guide_share
 from qkikuchi.circuits.amplification import Schedule
 from qkikuchi.circuits.phase_filter import PhaseFilter
+from qkikuchi.circuits.polynomial_filter import PolynomialFilter
 from qkikuchi.circuits.walk import Filter
 from qkikuchi.errors import InputError
 
 _WEAK_SIGNS = 0.383  # how often a chi-square overlap is below a quarter of its mean
 _PROJECTION_MISS = 0.1
+_SURE = 0.99  # the most acceptance that a filter is asked for
 
 
 @dataclass(frozen=True)
@@ -99,12 +101,13 @@ def make_plan(sizes: Dimensions, threshold: float, alpha: float, options: Quantu
             return Schedule(options.rounds, miss)
         return Schedule.reaching(overlap * acceptance, miss)
 
-    # Accepting half of the signal costs 1.4 times the rounds, and halves the walk.
-    wanted = 0.5 if options.rounds is None else min(Schedule(options.rounds, miss).floor / overlap, 0.99)
+    wanted = min(Schedule(options.rounds or 0, miss).floor / overlap, _SURE)
+    if options.rounds is None and wanted == _SURE:
+        wanted = 0.5  # accepting half of the signal costs 1.4 times the rounds, and halves the walk
     leak = budget / repetitions / schedule(wanted / 2).calls ** 2
-    eigenvalue_filter = PhaseFilter.design(
-        threshold / alpha, planted_from / alpha, leak, wanted, options.phase_bits
-    )
+    design = PhaseFilter.design if options.filter == "phase" else PolynomialFilter.design
+    size = options.phase_bits or options.degree
+    eigenvalue_filter = design(threshold / alpha, planted_from / alpha, leak, wanted, size)
     return Plan(
         threshold=threshold,
         planted_from=planted_from,

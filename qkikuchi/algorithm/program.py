@@ -9,6 +9,7 @@ import numpy as np
 
 from qkikuchi.algorithm.encoding import Encoding, block_encoding
 from qkikuchi.algorithm.guide import Guide, guides
+from qkikuchi.algorithm.occupation import OccupationEncoding
 from qkikuchi.algorithm.options import QuantumOptions
 from qkikuchi.algorithm.plan import Dimensions, Plan, make_plan
 from qkikuchi.algorithm.splitting import split_tensor
@@ -63,14 +64,13 @@ class Program:
     plan: Plan
     encoding: Encoding = field(repr=False)
     guides: tuple[Guide, ...] = field(repr=False)  # one for each repetition
-    tuning: Tuning = field(repr=False)
 
     @cached_property
     def trials(self) -> tuple[Trial, ...]:
         encoding, plan = self.encoding, self.plan
         prepared = (encoding.guide(guide, plan.projection) for guide in self.guides)
         return tuple(
-            Trial(guide, encoding.prepare, encoding.walk, plan.filter, self.tuning) for guide in prepared
+            Trial(guide, encoding.prepare, encoding.walk, plan.filter, encoding.tuning) for guide in prepared
         )
 
     @cached_property
@@ -100,9 +100,7 @@ def build_program(
     listed = comb(n, order if level >= order else order // 2)
     require_memory(16 * order * listed, "The guiding state's table", f"Try level {order // 2}.")
     matrix, guiding = split_tensor(tensor, rng) if options.split else (tensor, tensor)
-    tuning = Tuning()
-    encoding = TupleEncoding.of(matrix, level, tuning)
+    encode = TupleEncoding.of if options.encoding == "tuple" else OccupationEncoding.of
+    encoding = encode(matrix, level, Tuning())
     plan = make_plan(sizes, threshold, encoding.alpha, options)
-    return Program(
-        matrix, level, plan, encoding, tuple(guides(guiding, level, plan.repetitions, rng)), tuning
-    )
+    return Program(matrix, level, plan, encoding, tuple(guides(guiding, level, plan.repetitions, rng)))

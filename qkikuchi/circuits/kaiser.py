@@ -61,4 +61,5 @@ def _spectra(size: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _envelope(distances: np.ndarray, tails: np.ndarray) -> Tails:
-    return Tails(distances, np.maximum.accumulate(tails[:, ::-1], axis=1)[:, ::-1])
+    peaks = np.maximum.accumulate(tails[:, ::-1], axis=1)[:, ::-1]
+    return Tails(distances, 1.1 * peaks)  # peaks fall between samples, and vary a little with size

@@ -14,6 +14,8 @@ from qkikuchi.ir.gates import CX, GENERIC_ANGLE, ry
 from qkikuchi.ir.meaning import Rotation
 from qkikuchi.ir.table import Table
 
+WIDEST_MULTIPLEXOR = 10  # address bits
+
 
 def angle_codes(angles: np.ndarray, bits: int) -> np.ndarray:
     """The nearest multiples of 4 pi / 2**bits, which are what RotateByCode reads."""
@@ -21,8 +23,9 @@ def angle_codes(angles: np.ndarray, bits: int) -> np.ndarray:
 
 
 def rotate_by_table(angles: Table, tuning: Tuning) -> Rotation:
-    """Whichever circuit has fewer rotations: one for each address, or one for each bit of the angle."""
-    if 2**angles.address_bits <= 2 * tuning.angle_bits:
+    """A rotation for each address where that is few, or where an angle has no room; else a lookup."""
+    cramped = tuning.workspace is not None and tuning.workspace < tuning.angle_bits
+    if 2**angles.address_bits <= (2**WIDEST_MULTIPLEXOR if cramped else 2 * tuning.angle_bits):
         return Multiplexor(angles)
     return LookupRotation(angles, tuning.angle_bits)
 

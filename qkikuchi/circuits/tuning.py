@@ -6,4 +6,4 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Tuning:
     angle_bits: int = 40  # of an angle read from a table, as a fraction of 4 pi
-    workspace: int | None = None  # scratch qubits that a wide comparison may take; None for any number
+    workspace: int | None = None  # scratch qubits that comparisons and rotations should keep to

@@ -29,6 +29,7 @@ DETECT_OPTIONS: dict[str, tuple[type, str]] = {
     "gap": (float, "It accepts those higher by this fraction. [default: 0.05]"),
     "min_overlap": (float, "The least guide overlap that it must find. [default: from the sizes]"),
     "phase_bits": (int, "The width of the phase register. [default: from the gap]"),
+    "degree": (int, "The degree of the polynomial filter. [default: from the gap]"),
     "rounds": (int, "Rounds of amplification. [default: from the overlap]"),
     "split": (bool, "Build the guide and the matrix from different samples, as the paper's proof does."),
 }

@@ -1,7 +1,8 @@
 """What a backend provides. A backend reads the IR, and knows nothing of hypergraphs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 from qkikuchi.ir.block import Block
 from qkikuchi.ir.state import State
@@ -25,3 +26,13 @@ class Simulator(Protocol):
 
     def simulate(self, block: Block) -> State:
         """The state that the block makes of zero, global phase included, with its wire i as qubit i."""
+
+
+@runtime_checkable
+class Lowering(Protocol):
+    def lower(self, block: Block) -> Any:
+        """The SDK's own object for the block, on its wires and then its scratch qubits."""
+
+
+Exporter = Callable[[Block], str]
+"""Gives a file's text. The circuit is unitary, and qubit i of the block is qubit i of the file."""

@@ -1,31 +1,39 @@
-"""Backends by name: the built-in ones, and plug-ins found by entry point."""
+"""Backends and export formats by name: the built-in ones, and plug-ins found by entry point."""
 
 from importlib.metadata import entry_points
+from typing import Any
 
 from qkikuchi.errors import InputError
-from qkikuchi.execution.protocols import Simulator
+from qkikuchi.execution.protocols import Exporter, Simulator
 from qkikuchi.execution.reference import ReferenceSimulator
 
-GROUP = "qkikuchi.backends"
 WITHOUT_GATES = ("emulator", "classical")
-
-
-def backend_names() -> list[str]:
-    return [*WITHOUT_GATES, ReferenceSimulator.name, *sorted(entry_points(group=GROUP).names)]
 
 
 def load_backend(name: str) -> Simulator:
     """The backend that runs gates under this name. Only now is its SDK imported."""
     if name == ReferenceSimulator.name:
         return ReferenceSimulator()
-    for plugin in entry_points(group=GROUP, name=name):
-        try:
-            return plugin.load()()
-        except ModuleNotFoundError as missing:
-            ours = plugin.dist is not None and plugin.dist.name == "qkikuchi"
-            fix = (
-                f'In your qkikuchi checkout, run: pip install ".[{name}]"' if ours else "Install it with pip."
-            )
-            raise InputError(f"The {name} backend needs {missing.name}, which is missing. {fix}") from None
-    known = [other for other in backend_names() if other != name]
-    raise InputError(f"No backend named {name!r} runs gates. Try one of: {', '.join(known)}.")
+    others = [other for other in (*WITHOUT_GATES, ReferenceSimulator.name) if other != name]
+    return load_plugin("backends", name, "backend that runs gates", others)()
+
+
+def load_exporter(name: str) -> Exporter:
+    return load_plugin("exporters", name, "export format")
+
+
+def load_plugin(group: str, name: str, what: str, built_in: list[str] | None = None) -> Any:
+    """The object at an entry point in the group `qkikuchi.<group>`."""
+    plugins = entry_points(group=f"qkikuchi.{group}")
+    if name not in plugins.names:
+        known = ", ".join([*(built_in or []), *sorted(plugins.names)])
+        raise InputError(f"There is no {what} named {name!r}. Try one of: {known}.")
+    plugin = plugins[name]
+    try:
+        return plugin.load()
+    except ModuleNotFoundError as missing:
+        fix = "Install it with pip."
+        if plugin.dist is not None and plugin.dist.name == "qkikuchi":
+            extra = plugin.module.split(".")[0].removeprefix("qkikuchi_")
+            fix = f'In the qkikuchi checkout, run: pip install ".[{extra}]"'
+        raise InputError(f"{name} needs the package {missing.name}, which is not installed. {fix}") from None

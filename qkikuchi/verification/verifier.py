@@ -61,7 +61,7 @@ def _weakened(plan: Plan) -> list[str]:
     if plan.keeps_delta:
         return []
     return [
-        f"The chosen phase bits or rounds are too few for delta = {plan.delta:g}: this plan bounds its false "
+        f"The chosen filter or rounds fall short of delta = {plan.delta:g}: this plan bounds its false "
         f"alarms by {plan.false_alarm:.2g} and its misses by {plan.miss:.2g}."
     ]
 
@@ -116,7 +116,7 @@ def _sample_the_gates(
     if attempt(program.encoding.branches, "block-encoding"):
         errors["block against K"] = lambda: block_error(program, reference, rng)
     if attempt(2 * plan.filter.steps * (64 + plan.amplification.rounds // 8), "amplified filter"):
-        trial, expected = probe_trial(plan, program.tuning)
+        trial, expected = probe_trial(plan, program.encoding.tuning)
         circuit = amplified(trial, plan)
         errors["phase distribution, on a probe"] = lambda: outcome_error(trial, expected, reference)
         errors["P(planted), on a probe"] = lambda: abs(

@@ -6,10 +6,11 @@ from math import comb, prod, sqrt
 import numpy as np
 import pytest
 from oracles import brute_force_kikuchi
-from tensors import parity_tensor, random_tensor
+from tensors import parity_tensor
 
 from qkikuchi.algorithm.encoding import block_encoding
 from qkikuchi.algorithm.guide import guides, null_success
+from qkikuchi.algorithm.occupation import OccupationEncoding
 from qkikuchi.algorithm.plan import Dimensions, projection_schedule
 from qkikuchi.algorithm.sorted_guide import sorted_guide
 from qkikuchi.algorithm.tuples import TupleEncoding
@@ -17,8 +18,9 @@ from qkikuchi.circuits.amplification import Schedule
 from qkikuchi.circuits.tuning import Tuning
 from qkikuchi.ir.simulator import simulate, simulate_gates
 from qkikuchi.ir.state import State
+from qkikuchi.verification.examples import random_tensor
 
-FORMS = [TupleEncoding.sparse, TupleEncoding.dense]
+FORMS = [TupleEncoding.sparse, TupleEncoding.dense, OccupationEncoding.of]
 
 
 def colex(n, size):
@@ -80,14 +82,14 @@ def test_select_is_its_own_inverse_even_on_colliding_vertices(form):
     assert simulate(select, simulate(select, start)).distance(start) < 1e-9
 
 
-@pytest.mark.parametrize("form", FORMS[:1])
+@pytest.mark.parametrize("form", FORMS[::2])
 @pytest.mark.parametrize(
-    ("n", "order", "level"), [(6, 4, 2), (7, 4, 4), (8, 4, 6), (5, 2, 4), (6, 2, 5), (9, 4, 8)]
+    ("n", "order", "level"), [(6, 4, 2), (7, 4, 4), (8, 4, 6), (5, 2, 4), (6, 2, 5), (9, 4, 8), (13, 4, 4)]
 )
 def test_guide_circuit_prepares_the_guiding_vector(form, n, order, level):
     tensor = random_tensor(n, order, seed=level)
     guide, encoding = guides(tensor, level, 1, np.random.default_rng(2))[0], form(tensor, level, Tuning())
-    vector, schedule = brute_force_guide(guide), Schedule(1, 0.1)
+    vector, schedule = brute_force_guide(guide), Schedule(int(level > order), 0.1)
     assert guide.vector() == pytest.approx(vector, abs=1e-12)
 
     circuit = encoding.guide(guide, schedule)

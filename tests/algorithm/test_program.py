@@ -3,13 +3,14 @@
 import numpy as np
 import pytest
 from oracles import brute_force_kikuchi
-from tensors import parity_tensor, random_tensor
+from tensors import parity_tensor
 
 from qkikuchi.algorithm.emulator import Repetition, emulate
 from qkikuchi.algorithm.options import QuantumOptions
 from qkikuchi.algorithm.program import build_program
 from qkikuchi.errors import InputError
 from qkikuchi.ir.simulator import simulate, simulate_gates
+from qkikuchi.verification.examples import random_tensor
 
 
 def program_for(tensor, level, threshold, **options):
@@ -94,3 +95,29 @@ def test_cost_covers_every_repetition():
 def test_impossible_programs_say_what_to_try(level, threshold, message):
     with pytest.raises(InputError, match=message):
         program_for(random_tensor(9, 4, seed=2), level, threshold)
+
+
+@pytest.mark.parametrize(
+    "size", [{"phase_bits": 3}, {"filter": "polynomial", "degree": 3}], ids=["phase", "polynomial"]
+)
+@pytest.mark.parametrize(("n", "order", "level"), [(6, 4, 4), (6, 4, 2), (5, 2, 3)])
+def test_occupation_program_gate_by_gate(n, order, level, size):
+    program = program_for(
+        random_tensor(n, order, seed=3), level, 2.0, encoding="occupation", rounds=1, **size
+    )
+    expected, circuit = emulate(program, exact=True).repetitions[0].p_planted, program.circuits[0]
+    run = simulate_gates if level <= order else simulate
+    assert 0.01 < expected < 0.9999
+    assert p_planted(run(circuit), circuit) == pytest.approx(expected, abs=1e-8)
+
+
+@pytest.mark.parametrize(("filter", "most_qubits"), [("phase", 26), ("polynomial", 21)])
+def test_occupation_program_at_7_vertices_fits_a_state_vector(filter, most_qubits):
+    options = {"encoding": "occupation", "filter": filter, "gap": 0.6, "delta": 0.1, "min_overlap": 0.99}
+    for tensor, expected in ((parity_tensor(7), 1), (random_tensor(7, 4, seed=1), 0)):
+        program = program_for(tensor, 4, 11.0, rounds=0, **options)
+        assert program.plan.keeps_delta
+        assert program.cost.qubits <= most_qubits
+        assert p_planted(simulate(program.circuits[0]), program.circuits[0]) == pytest.approx(
+            expected, abs=0.1
+        )

@@ -6,7 +6,6 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from block_examples import EXAMPLES
 
 import qkikuchi
 from qkikuchi.ir.block import Block, Circuit
@@ -16,8 +15,9 @@ from qkikuchi.ir.gates import Kind
 from qkikuchi.ir.meaning import Preparation
 from qkikuchi.ir.simulator import simulate, simulate_gates
 from qkikuchi.ir.state import State
+from qkikuchi.verification.examples import example_blocks
 
-CLOSE = 1e-9
+EXAMPLES, CLOSE = example_blocks(), 1e-9
 every_block = pytest.mark.parametrize("block", EXAMPLES, ids=lambda block: block.name)
 
 

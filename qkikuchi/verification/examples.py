@@ -1,12 +1,13 @@
 """Small examples of every block, on awkward sizes. A new block costs one line here."""
 
+from collections.abc import Iterator
 from math import comb, pi
 
 import numpy as np
-from tensors import random_tensor
 
 from qkikuchi.algorithm.guide import guides
 from qkikuchi.algorithm.moves import BackgroundMove, TableMove
+from qkikuchi.algorithm.occupation import OccupationEncoding
 from qkikuchi.algorithm.options import QuantumOptions
 from qkikuchi.algorithm.program import build_program
 from qkikuchi.algorithm.sorted_guide import Merge, ProjectedProduct
@@ -14,36 +15,49 @@ from qkikuchi.algorithm.tuples import TupleEncoding
 from qkikuchi.circuits.amplification import Amplify, ReflectAbout, Schedule
 from qkikuchi.circuits.arithmetic import AddBit, FlipIfBelow, FlipIfLess, FlipIfRepeated, Swap
 from qkikuchi.circuits.lookup import Lookup
+from qkikuchi.circuits.one_hot import OneHot
 from qkikuchi.circuits.phase_estimation import FlipIfNearZero, Fourier, PhaseEstimation
+from qkikuchi.circuits.polynomial_filter import PolynomialFilter
 from qkikuchi.circuits.preparation import PrepareState, Uniform
 from qkikuchi.circuits.rotations import LookupRotation, Multiplexor, RotateByCode
 from qkikuchi.circuits.sorting import BringToFront, Insert, Shuffle, Sort
 from qkikuchi.circuits.tuning import Tuning
+from qkikuchi.classical.tensor import CentredTensor
+from qkikuchi.hypergraph.subsets import all_subsets
 from qkikuchi.ir import gates
-from qkikuchi.ir.block import Repeat
+from qkikuchi.ir.block import Block, Repeat
 from qkikuchi.ir.control import When
 from qkikuchi.ir.table import Table
 from qkikuchi.verification.probe import diagonal_walk
 
-rng = np.random.default_rng(5)
 FINE, COARSE = Tuning(), Tuning(angle_bits=3)
 
 
-def keys(address_bits, rows):
-    return rng.choice(2**address_bits, rows, replace=False)
+def example_blocks() -> list[Block]:
+    rng = np.random.default_rng(5)
+    return [*_general_blocks(rng), *_kikuchi_blocks(rng)]
 
 
-def integers(address_bits, rows, widths):
-    return Table.of(
-        address_bits, rng.integers(0, 2 ** np.array(widths), (rows, len(widths))), keys(address_bits, rows)
-    )
+def random_tensor(n: int, order: int, seed: int, density: float = 0.5, signs: bool = False) -> CentredTensor:
+    """Edges less an uneven background or, with `signs`, a table of signs alone."""
+    rng, subsets = np.random.default_rng(seed), all_subsets(n, order)
+    edges = subsets[np.sort(rng.choice(len(subsets), max(round(density * len(subsets)), 1), replace=False))]
+    if signs:
+        return CentredTensor(n, edges, rng.choice([-1.0, 1.0], len(edges)))
+    weights = density ** (1 / order) * rng.uniform(0.8, 1.2, n)
+    return CentredTensor(n, edges, np.ones(len(edges)), weights, (density * (1 - density)) ** -0.5)
 
 
-def reals(address_bits, rows):
-    return Table.of(address_bits, 3 * rng.normal(size=rows), keys(address_bits, rows))
+def _general_blocks(rng: np.random.Generator) -> Iterator[Block]:
+    def table(address_bits: int, values: np.ndarray) -> Table:
+        return Table.of(address_bits, values, rng.choice(2**address_bits, len(values), replace=False))
 
+    def integers(address_bits: int, rows: int, widths: tuple[int, ...]) -> Table:
+        return table(address_bits, rng.integers(0, 2 ** np.array(widths), (rows, len(widths))))
 
-def general_blocks():
+    def reals(address_bits: int, rows: int) -> Table:
+        return table(address_bits, 3 * rng.normal(size=rows))
+
     one_qubit = [gates.X, gates.Z, gates.H, gates.ry(0.7), gates.phase(0.3), gates.global_phase(0.4)]
     yield from [*one_qubit, gates.CX, gates.CZ, gates.SWAP, gates.CCX, gates.CSWAP, gates.MINUS_ONE]
     for block in (gates.X, gates.MINUS_ONE, gates.global_phase(0.9), Swap(2)):
@@ -83,9 +97,11 @@ def general_blocks():
     yield Amplify(PrepareState(reals(3, 7), FINE), "value", 5, Schedule(2, 0.05))
     _, walk = diagonal_walk(np.array([-0.9, 0.1, 0.4, 0.75]))
     yield from (walk, PhaseEstimation(walk, reals(1, 2), FINE), PhaseEstimation(walk, reals(3, 8), FINE))
+    yield PolynomialFilter.design(0.2, 0.6, 0.1, 0.5, size=3).measure(walk, FINE)
+    yield from (OneHot(3, 2), OneHot(5, 1))
 
 
-def kikuchi_blocks():
+def _kikuchi_blocks(rng: np.random.Generator) -> Iterator[Block]:
     tensor, graph = random_tensor(5, 4, seed=1), random_tensor(3, 2, seed=2)
     forms = [
         TupleEncoding.sparse(tensor, 2, COARSE),
@@ -102,6 +118,7 @@ def kikuchi_blocks():
     yield ProjectedProduct(guides(random_tensor(4, 2, seed=4), 3, 1, rng)[0], FINE)
     program = build_program(graph, 2, 0.5, QuantumOptions(phase_bits=2, rounds=1), rng)
     yield from (program.block_encoding, program.trials[0])
-
-
-EXAMPLES = [*general_blocks(), *kikuchi_blocks()]
+    occupation = OccupationEncoding.of(tensor, 2, FINE)
+    yield from (occupation.prepare, occupation.walk.select, occupation.walk.reflection)
+    options = QuantumOptions(encoding="occupation", filter="polynomial", degree=1, rounds=1)
+    yield build_program(graph, 2, 0.5, options, rng).circuits[0]

@@ -1,0 +1,61 @@
+"""Generalised quantum signal processing (Motlagh and Wiebe, 2024) for real polynomials of a walk."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from math import atan2, cos, sin
+
+import numpy as np
+
+from qkikuchi.circuits.walk import Walk
+from qkikuchi.ir.block import Block, Op, Use, Wires
+from qkikuchi.ir.gates import GENERIC_ANGLE, ry
+from qkikuchi.ir.table import Table
+
+_OVERSAMPLING = 128
+
+
+@dataclass(frozen=True)
+class WalkPolynomial(Block):
+    """From `phase` = 0, apply P(walk) on the branch where `phase` ends at 1.
+
+    P has the table's real coefficients, up to `degree`, and |P| < 1 on the unit circle.
+    """
+
+    walk: Walk
+    coefficients: Table
+    degree: int
+
+    @property
+    def registers(self) -> dict[str, int]:
+        return self.walk.registers | {"phase": 1}
+
+    def decompose(self, phase: Wires, **wires: Wires) -> Iterator[Op]:
+        step = self.walk.controlled()(phase, self.walk.on(wires).wires)
+        yield ry(self._angles[0])(phase)
+        for angle in self._angles[1:]:
+            yield step
+            yield ry(angle)(phase)
+
+    def summary(self) -> list[Use]:
+        """It counts every angle as one to be synthesised, which spares solving for them."""
+        return [Use(ry(GENERIC_ANGLE), self.degree + 1), Use(self.walk.controlled(), self.degree)]
+
+    @cached_property
+    def _angles(self) -> list[float]:
+        """Peel off the last rotation, which must leave a constant term on the 0 branch alone."""
+        one = self.coefficients.at(np.arange(self.degree + 1))
+        zero, angles = _complement(one), []
+        while len(zero):
+            half = atan2(one[0], zero[0])
+            angles.append(2 * half)
+            zero, one = (cos(half) * zero + sin(half) * one)[:-1], (cos(half) * one - sin(half) * zero)[1:]
+        return angles[::-1]
+
+
+def _complement(coefficients: np.ndarray) -> np.ndarray:
+    """The Q with |P|**2 + |Q|**2 = 1 and no roots in the disc, for which peeling is stable."""
+    size = 2 ** (_OVERSAMPLING * (len(coefficients) + 16)).bit_length()
+    cepstrum = np.fft.irfft(np.log1p(-(np.abs(np.fft.rfft(coefficients, size)) ** 2)))[: size // 2]
+    cepstrum[0] /= 2
+    return np.fft.irfft(np.exp(np.fft.rfft(cepstrum, size)))[: len(coefficients)]
