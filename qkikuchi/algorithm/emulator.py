@@ -42,8 +42,12 @@ class Repetition:
         return self.plan.amplification.success(self.p_marked)
 
     def outcomes(self) -> np.ndarray:
-        """P(the guide succeeds and `phase` holds j), before amplification."""
-        return self.plan.filter.outcomes(self.eigenvalues / self.plan.alpha, self.weights)
+        """P(the guide succeeds and `phase` holds j), at the end of the program."""
+        unamplified = self.plan.filter.outcomes(self.eigenvalues / self.plan.alpha, self.weights)
+        return (
+            unamplified
+            * np.abs(np.where(self.plan.filter.accepted, *self.plan.amplification.gains(self.p_marked))) ** 2
+        )
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from qkikuchi.circuits.walk import Filter
 from qkikuchi.errors import InputError
 
 _WEAK_SIGNS = 0.383  # how often a chi-square overlap is below a quarter of its mean
+_BUDGETED = 0.99  # of delta; the rest covers rounded angles
 _PROJECTION_MISS = 0.1
 _SURE = 0.99  # the most acceptance that a filter is asked for
 
@@ -85,15 +86,17 @@ class Plan:
 
 def make_plan(sizes: Dimensions, threshold: float, alpha: float, options: QuantumOptions) -> Plan:
     planted_from = threshold * (1 + options.gap)
+    if not threshold > 0:
+        raise InputError(
+            "Every null draw has the eigenvalue 0, so there is no gap to plan for. Try --threshold."
+        )
     if planted_from >= alpha:
         raise InputError(
             f"No eigenvalue can exceed {alpha:.4g}, and the program would look above {planted_from:.4g}. "
             "Try a lower threshold or gap, or a larger hypergraph."
         )
-    budget = 0.99 * options.delta  # the rest covers rounded angles
-    miss, repetitions = budget, 1
-    if sizes.has_half_block:  # half of the misses go to drawing weak signs every time
-        miss, repetitions = budget / 2, ceil(log(budget / 2) / log(_WEAK_SIGNS))
+    budget, repetitions = _BUDGETED * options.delta, repetitions_for(sizes, options.delta)
+    miss = budget / 2 if sizes.has_half_block else budget
     overlap = options.min_overlap or weakest_overlap(sizes, planted_from, options.split)
 
     def schedule(acceptance: float) -> Schedule:
@@ -119,6 +122,11 @@ def make_plan(sizes: Dimensions, threshold: float, alpha: float, options: Quantu
         projection=projection_schedule(sizes),
         repetitions=repetitions,
     )
+
+
+def repetitions_for(sizes: Dimensions, delta: float) -> int:
+    """A half block draws random signs. Half of the error budget goes to their being weak every time."""
+    return ceil(log(_BUDGETED * delta / 2) / log(_WEAK_SIGNS)) if sizes.has_half_block else 1
 
 
 def weakest_overlap(sizes: Dimensions, eigenvalue: float, split: bool = False) -> float:

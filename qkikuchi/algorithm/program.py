@@ -3,26 +3,21 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from math import comb
 
 import numpy as np
 
 from qkikuchi.algorithm.encoding import Encoding, block_encoding
-from qkikuchi.algorithm.guide import Guide, guides
-from qkikuchi.algorithm.occupation import OccupationEncoding
+from qkikuchi.algorithm.guide import Guide
 from qkikuchi.algorithm.options import QuantumOptions
-from qkikuchi.algorithm.plan import Dimensions, Plan, make_plan
-from qkikuchi.algorithm.splitting import split_tensor
-from qkikuchi.algorithm.tuples import TupleEncoding
+from qkikuchi.algorithm.plan import Plan, make_plan
+from qkikuchi.algorithm.problem import encode
 from qkikuchi.circuits.amplification import Amplify
 from qkikuchi.circuits.tuning import Tuning
 from qkikuchi.circuits.walk import Filter, Walk
 from qkikuchi.classical.tensor import CentredTensor
-from qkikuchi.errors import InputError
 from qkikuchi.ir.block import Block, Op, Wires
 from qkikuchi.ir.control import When
 from qkikuchi.ir.cost import Accountant, Cost
-from qkikuchi.limits import require_memory
 
 
 @dataclass(frozen=True)
@@ -93,14 +88,6 @@ class Program:
 def build_program(
     tensor: CentredTensor, level: int, threshold: float, options: QuantumOptions, rng: np.random.Generator
 ) -> Program:
-    n, order = tensor.vertices, tensor.order
-    sizes = Dimensions(n, order, level, tensor.squared_norm() / max(comb(n, order), 1))
-    if sizes.mean_square < 1e-12 * tensor.scale**2 * len(tensor.edges) / comb(n, order) or not threshold > 0:
-        raise InputError("The null model explains every edge, so there is nothing for a program to test.")
-    listed = comb(n, order if level >= order else order // 2)
-    require_memory(16 * order * listed, "The guiding state's table", f"Try level {order // 2}.")
-    matrix, guiding = split_tensor(tensor, rng) if options.split else (tensor, tensor)
-    encode = TupleEncoding.of if options.encoding == "tuple" else OccupationEncoding.of
-    encoding = encode(matrix, level, Tuning())
-    plan = make_plan(sizes, threshold, encoding.alpha, options)
-    return Program(matrix, level, plan, encoding, tuple(guides(guiding, level, plan.repetitions, rng)))
+    problem = encode(tensor, level, options, rng)
+    plan = make_plan(problem.dimensions, threshold, problem.encoding.alpha, options)
+    return Program(problem.tensor, level, plan, problem.encoding, problem.guides)

@@ -52,14 +52,14 @@ class Schedule:
         for j in range(1, self.rounds + 1):
             yield self._angle(self.rounds + 1 - j), self._angle(j)
 
-    def gain(self, probability: float) -> complex:
-        """The factor on the good states' amplitudes, phase included."""
+    def gains(self, probability: float) -> tuple[complex, complex]:
+        """The factors on the good states' amplitudes and on the others', phase included."""
         good = bad = 1 + 0j
         for on_good, on_start in self.angles():
             good *= np.exp(1j * on_good)
             kick = (np.exp(1j * on_start) - 1) * (probability * good + (1 - probability) * bad)
             good, bad = good + kick, bad + kick
-        return good
+        return good, bad
 
     @property
     def _spread(self) -> float:

@@ -67,6 +67,11 @@ class PhaseFilter:
     def steps(self) -> int:
         return 2 ** (self.bits - 1)
 
+    @property
+    def accepted(self) -> np.ndarray:
+        outcomes = np.arange(2**self.bits)
+        return np.minimum(outcomes, 2**self.bits - outcomes) < self.reach
+
     def measure(self, walk: Walk, tuning: Tuning) -> Block:
         listed = self.bits <= _MOST_LISTED_BITS
         window = Table.of(self.bits, self._window) if listed else Table(self.bits, 2**self.bits)
@@ -83,9 +88,7 @@ class PhaseFilter:
 
     @cached_property
     def _response_series(self) -> np.ndarray:
-        outcomes = np.arange(len(self._lags))
-        accepted = np.minimum(outcomes, len(outcomes) - outcomes) < self.reach
-        return self._lags * np.fft.ifft(accepted).real
+        return self._lags * np.fft.ifft(self.accepted).real
 
     @cached_property
     def _window(self) -> np.ndarray:

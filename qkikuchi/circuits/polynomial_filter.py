@@ -66,6 +66,10 @@ class PolynomialFilter:
     def steps(self) -> int:
         return 2 * self.degree
 
+    @property
+    def accepted(self) -> np.ndarray:
+        return np.array([False, True])
+
     def measure(self, walk: Walk, tuning: Tuning) -> Block:
         bits, listed = bits_for(self.steps + 1), self.degree <= _MOST_LISTED_DEGREE
         return WalkPolynomial(

@@ -56,6 +56,10 @@ class Filter(Protocol):
     def acceptance(self) -> float:
         """The least acceptance at or above the upper bound."""
 
+    @property
+    def accepted(self) -> np.ndarray:
+        """Whether each outcome is accepted."""
+
     def measure(self, walk: Walk, tuning: Tuning) -> Block:
         """The circuit that writes the outcome into `phase`."""
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import typer
 
-from qkikuchi.cli import detect, sample
+from qkikuchi.cli import detect, export, sample
 from qkikuchi.errors import InputError
 
 app = typer.Typer(
@@ -20,6 +20,8 @@ for command in (
     sample.sample,
     detect.detect,
     detect.verify,
+    export.export,
+    export.draw,
 ):
     app.command()(command)
 

@@ -5,10 +5,13 @@ import math
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import combinations
+from pathlib import Path
 from typing import Any, Protocol
 
 import typer
 
+from qkikuchi.errors import InputError
 from qkikuchi.progress import Progress, silent
 
 
@@ -25,6 +28,13 @@ def show(result: Result, as_json: bool, verified: bool = True) -> None:
 
 def emit(fields: dict[str, Any], text: str, as_json: bool) -> None:
     print(json.dumps(_plain(fields), indent=2) if as_json else text)
+
+
+def require_distinct(*paths: Path | None) -> None:
+    """So that no output overwrites the input, or another output."""
+    for first, second in combinations([path for path in paths if path is not None], 2):
+        if first.resolve() == second.resolve():
+            raise InputError(f"{second} is named twice, and would be overwritten. Name another file.")
 
 
 def _plain(value: Any) -> Any:

@@ -9,8 +9,7 @@ from typer import Option
 
 import qkikuchi
 from qkikuchi.cli.options import Json, Seed
-from qkikuchi.cli.output import emit
-from qkikuchi.errors import InputError
+from qkikuchi.cli.output import emit, require_distinct
 
 
 def sample(
@@ -28,8 +27,7 @@ def sample(
     from qkikuchi.hypergraph.edge_list import write_edge_list
     from qkikuchi.hypergraph.files import atomic_write
 
-    if labels is not None and labels.resolve() == output.resolve():
-        raise InputError(f"The edges and the labels would both go to {output}. Name two files.")
+    require_distinct(output, labels)
     seed = secrets.randbelow(2**32) if seed is None else seed
     hypergraph = qkikuchi.HSBM(n, order, communities, theta, epsilon).sample(seed)
     with ExitStack() as both_or_neither:

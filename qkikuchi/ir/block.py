@@ -55,6 +55,11 @@ class Block:
         """What `decompose` would yield, as totals. Blocks whose bodies can be huge give one."""
         return None
 
+    def uses(self) -> list[Use]:
+        """The summary, or else the body's blocks one by one."""
+        summary = self.summary()
+        return [Use(op.block, 1, op.framing) for op in self.body] if summary is None else summary
+
     def adjoint(self) -> Block:
         return self if self.self_inverse else Adjoint(self)
 

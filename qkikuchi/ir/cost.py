@@ -3,7 +3,7 @@
 from dataclasses import astuple, dataclass, replace
 from math import pi, remainder
 
-from qkikuchi.ir.block import Block, Use
+from qkikuchi.ir.block import Block
 from qkikuchi.ir.gates import Gate, Kind
 
 
@@ -47,17 +47,15 @@ class Accountant:
         return self(block).qubits - block.width
 
     def _add_up(self, block: Block) -> Cost:
-        summary = block.summary()
-        uses = [Use(op.block, 1) for op in block.body] if summary is None else summary
         times_by_block: dict[Block, int] = {}
-        for use in uses:
+        for use in block.uses():
             if use.times:
                 times_by_block[use.block] = times_by_block.get(use.block, 0) + use.times
         total = Cost()
         for child, times in times_by_block.items():
             total = total.then(self(child), times)
         borrowed = max(map(self.scratch, times_by_block), default=0)
-        depth = self._depth(block) if summary is None else total.toffoli_depth
+        depth = self._depth(block) if block.summary() is None else total.toffoli_depth
         return replace(total, qubits=block.width + block.own_scratch + borrowed, toffoli_depth=depth)
 
     def _depth(self, block: Block) -> int:

@@ -5,7 +5,7 @@ from math import comb, sqrt
 import numpy as np
 
 from qkikuchi.algorithm.emulator import Repetition
-from qkikuchi.algorithm.program import Program, Trial
+from qkikuchi.algorithm.program import Program
 from qkikuchi.circuits.arithmetic import write_constant
 from qkikuchi.classical.operator import KikuchiOperator
 from qkikuchi.execution.protocols import Simulator
@@ -19,7 +19,7 @@ def guide_error(program: Program, backend: Simulator) -> float:
     """The distance, in norm and with its phase, of the successful part of the guide from Def. 49."""
     circuit, encoding = program.trials[0].guide, program.encoding
     vector = program.guides[0].vector()
-    wanted = vector * program.plan.projection.gain(float(vector @ vector)) / sqrt(encoding.spellings)
+    wanted = vector * program.plan.projection.gains(float(vector @ vector))[0] / sqrt(encoding.spellings)
     state = backend.simulate(circuit)
     state = state[state.holds(circuit.layout["failed"])]
     subsets = encoding.subsets(state, circuit.layout["system"])
@@ -52,15 +52,12 @@ def block_error(program: Program, backend: Simulator, rng: np.random.Generator) 
     return float(np.max(errors))
 
 
-def outcome_error(trial: Trial, expected: Repetition, backend: Simulator) -> float:
-    """The summed difference between the distribution of `phase` and the emulator's."""
-    state = backend.simulate(trial)
-    outcomes = state[state.holds(trial.layout["failed"])].probabilities(trial.layout["phase"])
-    return float(np.abs(outcomes - expected.outcomes()).sum())
-
-
-def measured_p_planted(circuit: Block, backend: Simulator) -> float:
-    return float(backend.simulate(circuit).probabilities(circuit.layout["verdict"])[1])
+def run_whole(circuit: Block, expected: Repetition, backend: Simulator) -> tuple[float, float]:
+    """P(planted), and the summed difference between the distribution of `phase` and the emulator's."""
+    state, layout = backend.simulate(circuit), circuit.layout
+    outcomes = state[state.holds(layout["failed"])].probabilities(layout["phase"])
+    p_planted = min(float(state.probabilities(layout["verdict"])[1]), 1.0)
+    return p_planted, float(np.abs(outcomes - expected.outcomes()).sum())
 
 
 def _subset_meeting_an_edge(program: Program, rng: np.random.Generator) -> list[int]:

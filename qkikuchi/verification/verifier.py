@@ -1,6 +1,5 @@
 """Run the checks that suit a program and a backend."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from math import comb, factorial, prod
 
@@ -15,7 +14,7 @@ from qkikuchi.errors import TooLarge
 from qkikuchi.execution.protocols import Simulator, Workload
 from qkikuchi.execution.reference import ReferenceSimulator
 from qkikuchi.progress import Progress, silent
-from qkikuchi.verification.gates import block_error, guide_error, measured_p_planted, outcome_error
+from qkikuchi.verification.gates import block_error, guide_error, run_whole
 from qkikuchi.verification.probe import probe_trial
 from qkikuchi.verification.promises import promise_checks
 from qkikuchi.verification.report import Check, Verification
@@ -82,20 +81,19 @@ def require_runnable(program: Program, backend: Simulator) -> None:
 def _run_the_gates(
     program: Program, backend: Simulator, rng: np.random.Generator, emulation: Emulation, progress: Progress
 ) -> Verification:
-    measured: list[float] = []
-
-    def p_planted_error() -> float:
-        measured.extend(measured_p_planted(circuit, backend) for circuit in program.circuits)
-        return float(np.abs(np.subtract(measured, [each.p_planted for each in emulation.repetitions])).max())
-
+    progress("Running the parts", 0, 1)
     errors = {
-        "guide amplitudes": lambda: guide_error(program, backend),
-        "block against K": lambda: block_error(program, backend, rng),
-        "phase distribution": lambda: outcome_error(program.trials[0], emulation.repetitions[0], backend),
-        "P(planted)": p_planted_error,
+        "guide amplitudes": guide_error(program, backend),
+        "block against K": block_error(program, backend, rng),
     }
-    checks = _measure(errors, backend, progress)
-    return Verification(backend.name, checks, any_of(measured), emulation.overlap)
+    runs: list[tuple[float, float]] = []
+    for circuit, expected in zip(program.circuits, emulation.repetitions, strict=True):
+        progress("Running the program", len(runs), len(program.circuits))
+        runs.append(run_whole(circuit, expected, backend))
+    measured, outcome_errors = np.transpose(runs)
+    errors["phase distribution"] = outcome_errors.max()
+    errors["P(planted)"] = np.abs(measured - [each.p_planted for each in emulation.repetitions]).max()
+    return Verification(backend.name, _checks(errors, backend), any_of(measured.tolist()), emulation.overlap)
 
 
 def _sample_the_gates(
@@ -103,43 +101,38 @@ def _sample_the_gates(
 ) -> Verification:
     """Run each part of the program that the reference simulator can finish in seconds."""
     plan, reference = program.plan, ReferenceSimulator()
-    errors: dict[str, Callable[[], float]] = {}
+    errors: dict[str, float] = {}
     notes = ["P(planted) is emulated: the whole circuit was built and counted, and only its parts were run."]
 
-    def attempt(amplitudes: int, part: str) -> bool:
+    def fits(amplitudes: int, part: str) -> bool:
+        progress("Running the parts", len(errors), 3)
         if amplitudes > _QUICK:
-            notes.append(f"The {part} was not run as a circuit: it has up to {amplitudes:,} amplitudes.")
+            notes.append(f"The {part} is too large to be run as a circuit.")
         return amplitudes <= _QUICK
 
-    if attempt(_guide_amplitudes(program), "guide"):
-        errors["guide amplitudes"] = lambda: guide_error(program, reference)
-    if attempt(program.encoding.branches, "block-encoding"):
-        errors["block against K"] = lambda: block_error(program, reference, rng)
-    if attempt(2 * plan.filter.steps * (64 + plan.amplification.rounds // 8), "amplified filter"):
+    if fits(_guide_amplitudes(program), "guide"):
+        errors["guide amplitudes"] = guide_error(program, reference)
+    if fits(program.encoding.branches, "block-encoding"):
+        errors["block against K"] = block_error(program, reference, rng)
+    if fits(_probe_work(plan), "amplified filter"):
         trial, expected = probe_trial(plan, program.encoding.tuning)
-        circuit = amplified(trial, plan)
-        errors["phase distribution, on a probe"] = lambda: outcome_error(trial, expected, reference)
-        errors["P(planted), on a probe"] = lambda: abs(
-            measured_p_planted(circuit, reference) - expected.p_planted
+        measured, errors["phase distribution, on a probe"] = run_whole(
+            amplified(trial, plan), expected, reference
         )
-    return Verification(
-        "emulator",
-        _measure(errors, reference, progress),
-        emulation.p_planted,
-        emulation.overlap,
-        tuple(notes),
-    )
+        errors["P(planted), on a probe"] = abs(measured - expected.p_planted)
+    checks = _checks(errors, reference)
+    return Verification("emulator", checks, emulation.p_planted, emulation.overlap, tuple(notes))
 
 
-def _measure(
-    errors: dict[str, Callable[[], float]], backend: Simulator, progress: Progress
-) -> tuple[Check, ...]:
-    checks: list[Check] = []
-    for name, error in errors.items():
-        progress("Verifying", len(checks), len(errors))
-        checks.append(Check(name, error(), 10 * backend.tolerance))
-    progress("Verifying", len(checks), len(errors))
-    return tuple(checks)
+def _checks(errors: dict[str, float], backend: Simulator) -> tuple[Check, ...]:
+    # A whole program is far longer than the blocks for which a backend states its tolerance.
+    return tuple(Check(name, float(error), 10 * backend.tolerance) for name, error in errors.items())
+
+
+def _probe_work(plan: Plan) -> int:
+    """In amplitudes. A phase register's steps collapse into matrix powers, and a polynomial's do not."""
+    steps = 300 * plan.filter.steps if plan.filter.bits == 1 else 0
+    return steps + (2**plan.filter.bits + 1000) * (32 + plan.amplification.rounds // 16)
 
 
 def _guide_amplitudes(program: Program) -> int:

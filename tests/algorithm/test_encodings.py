@@ -94,7 +94,7 @@ def test_guide_circuit_prepares_the_guiding_vector(form, n, order, level):
 
     circuit = encoding.guide(guide, schedule)
     state = simulate(circuit)
-    expected = encoded(encoding, n, level, vector * schedule.gain(vector @ vector))
+    expected = encoded(encoding, n, level, vector * schedule.gains(vector @ vector)[0])
     assert state[state.holds(circuit.layout["failed"])].distance(expected) < 1e-10
 
 

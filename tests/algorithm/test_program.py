@@ -30,12 +30,8 @@ def test_whole_program_at_7_vertices_gives_the_emulators_outcomes():
     expected, circuit = emulate(program, exact=True).repetitions[0], program.circuits[0]
     state = simulate(circuit)
 
-    accepted = np.minimum(np.arange(8), 8 - np.arange(8)) < program.plan.filter.reach
-    gain = np.where(
-        accepted, expected.p_planted / expected.p_marked, (1 - expected.p_planted) / (1 - expected.p_marked)
-    )
     assert 0.01 < expected.p_marked < 0.99
-    assert np.abs(state.probabilities(circuit.layout["phase"]) - gain * expected.outcomes()).sum() < 1e-6
+    assert np.abs(state.probabilities(circuit.layout["phase"]) - expected.outcomes()).sum() < 1e-6
     assert p_planted(state, circuit) == pytest.approx(expected.p_planted, abs=1e-6)
 
 

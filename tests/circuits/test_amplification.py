@@ -19,7 +19,7 @@ def test_gates_give_the_stated_success_and_phase(rounds, probability):
     state = simulate_gates(Amplify(coin(probability), "heads", 1, schedule))
     (amplitude,) = state[state.holds((0,), 1)].amplitudes
     assert abs(amplitude) ** 2 == pytest.approx(schedule.success(probability), rel=1e-6)
-    assert amplitude == pytest.approx(schedule.gain(probability) * np.sqrt(probability), rel=1e-8)
+    assert amplitude == pytest.approx(schedule.gains(probability)[0] * np.sqrt(probability), rel=1e-8)
 
 
 @pytest.mark.parametrize("floor", [0.9, 0.3, 1e-3, 1e-12])

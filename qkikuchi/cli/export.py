@@ -1,0 +1,48 @@
+"""The export and draw commands."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+import qkikuchi
+from qkikuchi.cli.options import File, Json, with_detect_options
+from qkikuchi.cli.output import emit, progress_bar, require_distinct, show
+
+Part = Annotated[str, Option(help="guide, block-encoding or program.")]
+
+
+@with_detect_options
+def export(
+    file: File,
+    to: Annotated[str, Option(help="qasm3, qsharp, qir or cirq-json.")],
+    output: Annotated[Path, Option("--output", "-o", help="The file to write.")],
+    part: Part = "program",
+    repetition: Annotated[int, Option(help="Which guide, where the level needs several.")] = 0,
+    as_json: Json = False,
+    **options: Any,
+) -> None:
+    """Write the quantum circuit for another framework."""
+    require_distinct(file, output)
+    with progress_bar() as progress:
+        result = qkikuchi.export(file, to, part=part, repetition=repetition, progress=progress, **options)
+    result.save(output)
+    show(result, as_json)
+
+
+@with_detect_options
+def draw(
+    file: File,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="A .png, .svg or .pdf diagram to write.")
+    ] = None,
+    part: Part = "program",
+    depth: Annotated[int, Option(help="How many levels of blocks to open.")] = 4,
+    as_json: Json = False,
+    **options: Any,
+) -> None:
+    """Show the program's blocks and what each costs."""
+    with progress_bar() as progress:
+        tree = qkikuchi.draw(qkikuchi.circuit(file, part, progress=progress, **options), output, depth)
+    emit(asdict(tree), str(tree), as_json)
