@@ -65,11 +65,25 @@ def test_an_interrupt_stops_the_other_threads():
 
 
 def test_a_failure_in_another_thread_reaches_the_caller():
+    started = threading.Event()
+
     def job(index):
+        yield started.set() if index else started.wait(10)
         yield 1 / (1 - index)
 
     with pytest.raises(ZeroDivisionError):
         run_together(job, 2)
+
+
+def test_every_job_runs_once_when_jobs_outnumber_threads():
+    done = []
+
+    def job(index):
+        yield time.sleep(0.002 * bool(index))
+        done.append(index)
+
+    run_together(job, 40)
+    assert sorted(done) == list(range(40))
 
 
 @pytest.mark.parametrize(("numba", "omp", "expected"), [(1, "", 1), (8, "1", 1), (8, "", 8), (2, "16", 2)])

@@ -66,8 +66,10 @@ class GpuProduct:
             offsets = cupy.empty((method.half * method.vertices, width), np.int64)
             _launch(_place_rests, width, offsets, first, method.level - method.half, self._binomials)
             source = cupy.empty((method.halves, width), x.dtype)
-            _launch(_gather, source.size, source, x, offsets, self._halves)
-            _launch(_scatter, source.size, self._flattening @ source, y, offsets, self._halves)
+            _launch(_gather, source.size, source, x, offsets, self._halves, method.vertices)
+            _launch(
+                _scatter, source.size, self._flattening @ source, y, offsets, self._halves, method.vertices
+            )
         return y.astype(x.dtype, copy=False)
 
 
@@ -85,26 +87,29 @@ with warnings.catch_warnings(action="ignore", category=FutureWarning):  # CuPy c
             _write_offsets(offsets, lane, first + lane, cupy.int64(rest_size), table)
 
     @jit.rawkernel(device=True)
-    def _row(offsets: cupy.ndarray, halves: cupy.ndarray, entry: int) -> int:
+    def _row(offsets: cupy.ndarray, halves: cupy.ndarray, n: int, entry: int) -> int:
         """The row of x and y that belongs to an entry of the tile, or a negative number."""
         p, lane = entry // offsets.shape[1], entry % offsets.shape[1]
-        n = offsets.shape[0] // halves.shape[1]
         row = offsets[halves[p, 0], lane]
         for j in range(1, halves.shape[1]):
             row += offsets[j * n + halves[p, j], lane]
         return row
 
     @jit.rawkernel()
-    def _gather(tile: cupy.ndarray, x: cupy.ndarray, offsets: cupy.ndarray, halves: cupy.ndarray) -> None:
+    def _gather(
+        tile: cupy.ndarray, x: cupy.ndarray, offsets: cupy.ndarray, halves: cupy.ndarray, n: int
+    ) -> None:
         entry = cupy.int64(jit.grid(1))
         if entry < tile.size:
-            row = _row(offsets, halves, entry)
+            row = _row(offsets, halves, n, entry)
             tile[entry // tile.shape[1], entry % tile.shape[1]] = x[row] if row >= 0 else 0
 
     @jit.rawkernel()
-    def _scatter(tile: cupy.ndarray, y: cupy.ndarray, offsets: cupy.ndarray, halves: cupy.ndarray) -> None:
+    def _scatter(
+        tile: cupy.ndarray, y: cupy.ndarray, offsets: cupy.ndarray, halves: cupy.ndarray, n: int
+    ) -> None:
         entry = cupy.int64(jit.grid(1))
         if entry < tile.size:
-            row = _row(offsets, halves, entry)
+            row = _row(offsets, halves, n, entry)
             if row >= 0:
                 jit.atomic_add(y, row, cupy.float64(tile[entry // tile.shape[1], entry % tile.shape[1]]))

@@ -26,10 +26,13 @@ def run_together(job: Callable[[int], Iterator[None]], threads: int) -> None:
                 return
 
     try:
-        others = [_pool(os.getpid()).submit(run, index) for index in range(1, threads)]
+        others = {index: _pool(os.getpid()).submit(run, index) for index in range(1, threads)}
         run(0)
-        for other in others:
-            other.result()
+        for index, other in others.items():
+            if other.cancel():  # on a busy machine, it may not have started
+                run(index)
+            else:
+                other.result()
     finally:
         abandoned.set()
 
