@@ -1,1 +1,8 @@
-"""The Q# backend."""
+"""The Q# backend: source, QIR, traced counts and the sparse simulator."""
+
+from qkikuchi_qsharp.backend import Backend
+from qkikuchi_qsharp.counts import traced_counts
+from qkikuchi_qsharp.qir import PROFILES, compile_qir, to_qir
+from qkikuchi_qsharp.source import to_qsharp
+
+__all__ = ["PROFILES", "Backend", "compile_qir", "to_qir", "to_qsharp", "traced_counts"]

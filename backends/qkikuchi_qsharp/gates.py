@@ -1,0 +1,114 @@
+"""Gates in Q#, as statements or as the rows of a table.
+
+A statement costs the compiler about ten times as much as a row, so long runs of gates are data.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from math import pi
+
+from qkikuchi.errors import TooLarge
+from qkikuchi.ir.block import Wires
+from qkikuchi.ir.cost import cost
+from qkikuchi.ir.gates import Gate, Kind
+
+INDENT = "    "
+
+_MOST_DIGITS = 5  # three such fields and a kind fit an Int
+_STATEMENTS = {  # the commonest first, since a table's reader tries them in turn
+    Kind.CX: "CNOT({0}, {1});",
+    Kind.AND: "AND({0}, {1}, {2});",
+    Kind.UNAND: "Adjoint AND({0}, {1}, {2});",
+    Kind.X: "X({0});",
+    Kind.RY: "Ry({angle}, {0});",
+    Kind.CCX: "CCNOT({0}, {1}, {2});",
+    Kind.CSWAP: "Controlled SWAP([{0}], ({1}, {2}));",
+    Kind.Z: "Z({0});",
+    Kind.CZ: "CZ({0}, {1});",
+    Kind.H: "H({0});",
+    Kind.SWAP: "SWAP({0}, {1});",
+    Kind.PHASE: "R1({angle}, {0});",
+    Kind.GLOBAL_PHASE: "Exp([], {angle}, []);",  # exp(i angle) times the empty product of Paulis
+}
+_CODES = {kind: code for code, kind in enumerate(_STATEMENTS, start=1)}
+_ANGLED = (Kind.RY, Kind.PHASE, Kind.GLOBAL_PHASE)
+_TABLE_READER = """\
+// A row is a kind of gate and three digits in `base`: its qubits, or last the index of its angle.
+operation ApplyGates(rows : Int[], angles : Double[], base : Int, q : Qubit[]) : Unit is Adj {
+    let square = base * base;
+    let cube = square * base;
+    for row in rows {
+        let kind = row / cube;
+        BRANCHES
+    }
+}"""
+
+
+@dataclass(frozen=True)
+class GateSet:
+    """How gates are spelt. Unless `measures`, AND and its inverse are plain Toffolis."""
+
+    measures: bool
+
+    def statement(self, gate: Gate, qubits: Iterable[str]) -> str:
+        return self._template(gate.kind).format(*qubits, angle=_angle(gate))
+
+    def table_reader(self) -> str:
+        """The operation ApplyGates, which applies a GateTable."""
+        qubits = ("q[row / square % base]", "q[row / base % base]", "q[row % base]")
+        branches = [
+            f"if kind == {code} {{ {self._template(kind).format(*qubits, angle='angles[row % base]')} }}"
+            for kind, code in _CODES.items()
+        ]
+        return _TABLE_READER.replace("BRANCHES", "\n        el".join(branches))
+
+    def _template(self, kind: Kind) -> str:
+        return _STATEMENTS[Kind.CCX if not self.measures and kind in (Kind.AND, Kind.UNAND) else kind]
+
+
+@dataclass(frozen=True)
+class GateTable:
+    """The arguments of ApplyGates."""
+
+    rows: list[str]  # decimal integers, with an underscore between fields
+    angles: list[float]
+    base: int
+
+    @classmethod
+    def of(cls, gates: Sequence[tuple[Gate, Wires]], qubits: int) -> "GateTable":
+        """For at most 100,000 gates."""
+        require_addressable(qubits)
+        angles = list(dict.fromkeys(_angle(gate) for gate, _ in gates if gate.kind in _ANGLED))
+        angles = angles or [0.0]  # qdk's QIR runner cannot load an empty array
+        index = {angle: i for i, angle in enumerate(angles)}
+        values = max(qubits, len(angles))
+        digits = len(str(values - 1))
+        field = [f"_{value:0{digits}}" for value in range(values)]
+        rows = []
+        for gate, wires in gates:
+            a, b, c, *_ = *wires, 0, 0, 0
+            if gate.kind in _ANGLED:
+                c = index[_angle(gate)]
+            rows.append(f"{_CODES[gate.kind]}{field[a]}{field[b]}{field[c]}")
+        return cls(rows, angles, 10**digits)
+
+    def statement(self, qubits: str) -> list[str]:
+        angles = _wrapped([repr(angle) for angle in self.angles], 4)
+        between = ["], [", *angles, f"], {self.base}, {qubits});"]
+        return ["ApplyGates([", *_wrapped(self.rows, 6), *between]
+
+
+def require_addressable(qubits: int) -> None:
+    if qubits > 10**_MOST_DIGITS:
+        raise TooLarge(f"The circuit has {qubits:,} qubits, and Q# is given at most {10**_MOST_DIGITS:,}.")
+
+
+def _wrapped(items: list[str], per_line: int) -> list[str]:
+    lines = (INDENT + ", ".join(items[i : i + per_line]) for i in range(0, len(items), per_line))
+    return ",\n".join(lines).splitlines()
+
+
+def _angle(gate: Gate) -> float:
+    """Q# knows a T or a Clifford only by its exact angle, so rounding error is removed from those."""
+    nearest = round(gate.angle / (pi / 4)) * (pi / 4)
+    return nearest if 0 < abs(gate.angle - nearest) < 1e-12 and not cost(gate).rotations else gate.angle

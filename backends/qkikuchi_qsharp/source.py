@@ -1,0 +1,123 @@
+"""Write a block as Q# source: an operation for each distinct block, and a loop for each repeat."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from qkikuchi.errors import TooLarge
+from qkikuchi.ir.block import Block, Circuit, Op, Repeat, Wires
+from qkikuchi.ir.cost import Accountant
+from qkikuchi.ir.flatten import flatten
+from qkikuchi.ir.gates import Gate
+from qkikuchi_qsharp.gates import INDENT, GateSet, GateTable
+from qkikuchi_qsharp.names import Scope, operation_name
+
+_LONG_RUN = 100  # more small steps than this in a row become a table
+_SMALL_STEP = 32  # gates
+_TABLE_STEPS = 100_000 // _SMALL_STEP
+_ROWS_PER_STATEMENT = 10  # in what they cost the compiler
+_MOST_ROWS = 2_000_000  # the compiler needs about 2 kB for each
+_LARGEST_INT = 2**63 - 1
+
+
+def to_qsharp(block: Block) -> str:
+    """Source that defines `Program(q : Qubit[])`, with the block's wire i as q[i]."""
+    return write_source(block, GateSet(measures=True))
+
+
+def write_source(block: Block, gates: GateSet) -> str:
+    return _Writer(gates).program(block)
+
+
+def run_from_zero(block: Block, result: str = "") -> str:
+    """An entry expression for the source of this block. `result` may use its qubits, `q`."""
+    return f"{{ use q = Qubit[{block.width}]; Program(q); {result} }}"
+
+
+class _Writer:
+    def __init__(self, gates: GateSet) -> None:
+        self._gates = gates
+        self._count = Accountant()
+        self._names: dict[Block, str] = {}
+        self._operations: list[str] = []
+        self._has_tables = False
+        self._rows = 0
+
+    def program(self, block: Block) -> str:
+        scope = Scope()
+        scope.declare({"": block.width})
+        body = self._step(block, tuple(range(block.width)), scope)
+        heading = [
+            f"// {block.name!a} on {block.width} qubits. Registers are least significant qubit first.",
+            *(f"//   {name!a}: {scope.array(wires)}" for name, wires in block.layout.items() if wires),
+        ]
+        entry = "\n".join([*heading, *_braces("operation Program(q : Qubit[]) : Unit is Adj", body)])
+        reader = [self._gates.table_reader()] if self._has_tables else []
+        return "\n\n".join([entry, *reversed(self._operations), *reader]) + "\n"
+
+    def _step(self, block: Block, wires: Wires, scope: Scope) -> list[str]:
+        if isinstance(block, Gate):
+            return [self._gates.statement(block, map(scope.qubit, wires))]
+        if isinstance(block, Repeat):
+            if block.times > _LARGEST_INT:
+                raise TooLarge(f"A block repeats {block.times:,} times, which is more than Q# can count.")
+            return _braces(f"for _ in 1..{block.times}", self._step(block.block, wires, scope))
+        registers = (tuple(wires[i] for i in local) for local in block.layout.values() if local)
+        return [f"{self._operation(block)}({', '.join(map(scope.array, registers))});"]
+
+    def _operation(self, block: Block) -> str:
+        """The block's name in Q#. It is defined on first use."""
+        if block not in self._names:
+            self._reserve(block)
+            name = self._names[block] = operation_name(block.name, len(self._names) + 1)
+            scope = Scope()
+            parameters = ", ".join(f"{array} : Qubit[]" for array in scope.declare(block.registers))
+            lines = [f"use {array} = Qubit[{size}];" for array, size in scope.declare(block.scratch).items()]
+            lines += self._body(block, scope)
+            self._operations.append(
+                "\n".join(_braces(f"operation {name}({parameters}) : Unit is Adj", lines))
+            )
+        return self._names[block]
+
+    def _body(self, block: Block, scope: Scope) -> Iterator[str]:
+        for small, group in groupby(block.body, key=lambda op: self._is_small(op.block)):
+            run = list(group)
+            if small and len(run) > _LONG_RUN:
+                for start in range(0, len(run), _TABLE_STEPS):
+                    yield from self._table(run[start : start + _TABLE_STEPS], scope)
+            else:
+                for child, wires, _ in run:
+                    yield from self._step(child, wires, scope)
+
+    def _table(self, run: list[Op], scope: Scope) -> list[str]:
+        self._has_tables = True
+        borrowed = max((self._count.scratch(b) for b, _, _ in run if not isinstance(b, Gate)), default=0)
+        table = GateTable.of(list(flatten(Circuit("", {"": len(scope)}, run))), len(scope) + borrowed)
+        arrays = list(scope.arrays)
+        if not borrowed:
+            return table.statement(" + ".join(arrays) or "[]")
+        lines = table.statement(" + ".join([*arrays, "borrowed"]))
+        return _braces("", [f"use borrowed = Qubit[{borrowed}];", *lines])
+
+    def _is_small(self, block: Block) -> bool:
+        if isinstance(block, Gate):
+            return True
+        return not isinstance(block, Repeat) and self._count(block).gates <= _SMALL_STEP
+
+    def _reserve(self, block: Block) -> None:
+        """Refuse a body that the compiler could not hold, before it is listed."""
+        uses = block.uses()
+        tabulated = sum(use.times for use in uses) > _LONG_RUN
+        for child, times, _ in uses:
+            if tabulated and self._is_small(child):
+                self._rows += times * (1 if isinstance(child, Gate) else self._count(child).gates)
+            else:
+                self._rows += times * _ROWS_PER_STATEMENT
+        if self._rows > _MOST_ROWS:
+            raise TooLarge(
+                f"The Q# source would be as long as {self._rows:,} listed gates or more, and the limit is "
+                f"{_MOST_ROWS:,}. Try a smaller hypergraph or fewer rounds."
+            )
+
+
+def _braces(head: str, lines: Iterable[str]) -> list[str]:
+    return [f"{head} {{".lstrip(), *(INDENT + line for line in lines), "}"]
