@@ -75,15 +75,18 @@ def test_a_failure_in_another_thread_reaches_the_caller():
         run_together(job, 2)
 
 
-def test_every_job_runs_once_when_jobs_outnumber_threads():
-    done = []
+def test_the_caller_does_the_jobs_that_a_busy_pool_has_not_started(monkeypatch):
+    done, released = [], threading.Event()
 
     def job(index):
-        yield time.sleep(0.002 * bool(index))
-        done.append(index)
+        yield done.append((index, threading.current_thread()))
 
-    run_together(job, 40)
-    assert sorted(done) == list(range(40))
+    with ThreadPoolExecutor(1) as busy:
+        busy.submit(released.wait, 5)
+        monkeypatch.setattr("qkikuchi.classical.kernel.threads._pool", lambda process: busy)
+        run_together(job, 3)
+        released.set()
+    assert done == [(index, threading.current_thread()) for index in range(3)]
 
 
 @pytest.mark.parametrize(("numba", "omp", "expected"), [(1, "", 1), (8, "1", 1), (8, "", 8), (2, "16", 2)])

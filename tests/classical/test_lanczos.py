@@ -61,9 +61,10 @@ def test_a_seed_fixes_the_result_and_products_are_counted():
     assert len(calls) == first.products + again.products + other.products
 
 
-def test_an_operator_may_return_its_argument():
-    identity = LinearOperator((4, 4), lambda x: x, dtype=float)
-    assert top_eigenvector(identity, np.random.default_rng(0))[0] == pytest.approx(1)
+def test_an_operator_may_reuse_its_output():
+    matrix, output = with_spectrum(BULK), np.empty(len(BULK))
+    operator = LinearOperator(matrix.shape, lambda x: np.matmul(matrix, x, out=output), dtype=float)
+    assert top_eigenvalue(operator, np.random.default_rng(0)).value == pytest.approx(BULK[-1])
 
 
 def test_measures_have_the_moments_of_the_start_vector():
