@@ -8,8 +8,8 @@ from qkikuchi.api.detection import Detection
 from qkikuchi.models.hsbm import HSBM
 from qkikuchi.progress import Progress, silent
 
-# A signal between what level 2 and level 4 can see. Most seeds show the same; this one is fixed.
-_VERTICES, _THETA, _EPSILON, _SIGNIFICANCE = 32, 0.3, 0.175, 0.05
+# A signal between what level 2 and level 4 can see. About two seeds in three show both halves of that.
+_VERTICES, _THETA, _EPSILON, _SIGNIFICANCE = 28, 0.3, 0.215, 0.05
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Demo:
         )
 
 
-def demo(seed: int = 0, progress: Progress = silent) -> Demo:
+def demo(seed: int, progress: Progress = silent) -> Demo:
     rows = []
     for name, epsilon in (("planted", _EPSILON), ("null", 0.0)):
         hypergraph = HSBM(_VERTICES, 4, 2, _THETA, epsilon).sample(seed)

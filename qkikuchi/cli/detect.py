@@ -12,7 +12,7 @@ _SIMULATORS = "simulator, pennylane, cirq, qsharp or a plug-in"
 
 
 def demo(
-    seed: Annotated[int, Option(help="Fixes both samples and their tests.")] = 0, as_json: Json = False
+    seed: Annotated[int, Option(help="Fixes both samples and their tests.")] = 1, as_json: Json = False
 ) -> None:
     """See level 4 and the quantum program find what level 2 misses."""
     from qkikuchi.api import demo

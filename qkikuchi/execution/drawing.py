@@ -60,7 +60,7 @@ def _draw_body(axes: Axes, block: Block, opened: Block | None) -> None:
             row for row, wires in enumerate(lines.values()) if step is None or wires.intersection(step.wires)
         ]
         top, bottom = min(rows, default=0) - 0.42, max(rows, default=0) + 0.42
-        colour = _OPENED if step and bare(step.block) == opened else _PLAIN
+        colour = _OPENED if step and opened and bare(step.block).name == opened.name else _PLAIN
         axes.add_patch(
             Rectangle(
                 (column - 0.46, top), 0.92, bottom - top, facecolor=colour, edgecolor=_INK if step else "none"

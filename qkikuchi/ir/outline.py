@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from qkikuchi.ir.block import Adjoint, Block, Repeat
 from qkikuchi.ir.cost import Accountant, Cost
 from qkikuchi.ir.gates import Gate
-from qkikuchi.ir.meaning import Conditional
+from qkikuchi.ir.meaning import Conditional, Reflection
 
 
 @dataclass(frozen=True, repr=False)
@@ -62,9 +62,11 @@ def _outline(name: str, blocks: Counter[Block], depth: int, count: Accountant) -
 
 
 def _children(block: Block) -> Iterator[tuple[Block, int]]:
-    """A wrapper's body holds the block that it wraps: look through it."""
+    """Looks through a wrapper to the block that it wraps, and through a reflection to its preparation."""
     for child, times, _ in block.uses():
-        if isinstance(block, Conditional) and bare(child) == bare(block):
+        if isinstance(bare(child), Reflection) or (
+            isinstance(block, Conditional) and bare(child) == bare(block)
+        ):
             yield from ((inner, times * uses) for inner, uses in _children(child))
         else:
             yield child, times
