@@ -4,7 +4,7 @@ Lightning applies a gate with k controls to one amplitude in 2**k, and each qubi
 vector. The rewrite is exact for a circuit that starts at zero: it reads gates, and trusts no promise.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from math import pi
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ _MOVES = {  # the gate under the controls, and its number of targets
 
 
 class Step(NamedTuple):
-    gate: type[Operator]
+    gate: Callable[..., Operator]
     angles: tuple[float, ...]
     targets: tuple[int, ...]
     condition: Condition
