@@ -77,9 +77,9 @@ def test_a_lone_gate_or_repeat(block):
 
 
 def test_many_equal_rotations_stay_within_the_tolerance():
-    backend, block = Backend(), Repeat(ry(3.0), 5000)
+    backend, block = Backend(), Repeat(ry(5.1), 5000)
     assert (
-        backend.simulate(block).distance(State.of([0, 1], [np.cos(7500), np.sin(7500)])) < backend.tolerance
+        backend.simulate(block).distance(State.of([0, 1], [np.cos(12750), np.sin(12750)])) < backend.tolerance
     )
 
 
