@@ -81,8 +81,8 @@ def emulate(
 
 
 def _repetition(operator: KikuchiOperator, guide: Guide, plan: Plan, exact: bool) -> Repetition:
-    vector = guide.vector()
-    success = plan.projection.success(float(vector @ vector))
+    vector, gain = guide.amplified(plan.projection)
+    success = abs(gain) ** 2 * float(vector @ vector)
     if not vector.any():
         return Repetition(plan, np.zeros(1), np.zeros(1))
     history: list[float] = []

@@ -4,8 +4,7 @@ from typing import ClassVar, Protocol
 
 import numpy as np
 
-from qkikuchi.algorithm.guide import Guide
-from qkikuchi.circuits.amplification import Schedule
+from qkikuchi.algorithm.guide import Guide, Projection
 from qkikuchi.circuits.tuning import Tuning
 from qkikuchi.circuits.walk import Walk
 from qkikuchi.ir.block import Block, Circuit, Wires, within
@@ -41,7 +40,7 @@ class Encoding(Protocol):
     def reachable(self) -> int:
         """About how many basis states the walk visits."""
 
-    def guide(self, guide: Guide, schedule: Schedule) -> Block:
+    def guide(self, guide: Guide, projection: Projection) -> Block:
         """The circuit that leaves the guide in `system`, where `failed` is zero."""
 
     def spell(self, vertices: list[int]) -> int:

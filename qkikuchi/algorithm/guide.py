@@ -1,5 +1,6 @@
 """The guiding state (Def. 49) as data: what is multiplied together, and the vector that results."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -7,14 +8,20 @@ from math import comb, factorial, prod
 
 import numpy as np
 
+from qkikuchi.algorithm.tables import Bitmap
+from qkikuchi.algorithm.tensor_tables import TensorTables
+from qkikuchi.circuits.amplification import Schedule
 from qkikuchi.classical.operator import KikuchiOperator
 from qkikuchi.classical.tensor import CentredTensor
 from qkikuchi.hypergraph.subsets import all_subsets, rank, unrank
 from qkikuchi.ir.block import bits_for
 from qkikuchi.ir.table import WORD, Table, pack
+from qkikuchi.ir.trees import sorted_tuple_prefixes
 
 _ROWS_AT_ONCE = 2**16
-_MOST_LISTED_ROWS = 2**22
+
+Projection = Mapping[int, Schedule]
+"""How each stage of the guide's projection is amplified, by the number of vertices that it holds."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,19 +31,30 @@ class Factor:
     vertices: int
     size: int
     entries: np.ndarray | None = None
+    bitmap: Bitmap | None = None  # the same vector, where it has that form
+    density: float = 1.0  # the share of a shape's entries that are not zero
 
     @cached_property
     def table(self) -> Table:
         """The amplitudes, addressed by sorted tuples of vertices."""
-        bits, rows = bits_for(self.vertices), comb(self.vertices, self.size)
-        if self.entries is None or rows > _MOST_LISTED_ROWS or self.size * bits > WORD:
-            return Table(self.size * bits, rows)
+        bits = bits_for(self.vertices)
+        if self.entries is None or self.size * bits > WORD:
+            return self.shape
         return Table.of(self.size * bits, self.entries, pack(all_subsets(self.vertices, self.size), bits))
+
+    @cached_property
+    def shape(self) -> Table:
+        density = self.density if self.entries is None else np.count_nonzero(self.entries) / len(self.entries)
+        return Table.scattered(sorted_tuple_prefixes(self.vertices, self.size), density)
 
 
 @dataclass(frozen=True, eq=False)
 class Guide:
-    """The product of the factors, projected onto symmetric states with no repeated vertex."""
+    """The product of the factors, projected onto symmetric states with no repeated vertex.
+
+    The projection goes in stages, half by half. Each stage is amplified by itself, so that the
+    halves' costs add where their success probabilities would multiply.
+    """
 
     factors: tuple[Factor, ...]
 
@@ -48,8 +66,17 @@ class Guide:
     def level(self) -> int:
         return sum(factor.size for factor in self.factors)
 
+    @cached_property
+    def halves(self) -> tuple["Guide", ...]:
+        """Empty for a single factor. Equal halves are one object, so that each is built once."""
+        if len(self.factors) == 1:
+            return ()
+        cut = len(self.factors) // 2
+        left, right = Guide(self.factors[:cut]), Guide(self.factors[cut:])
+        return left, left if left.factors == right.factors else right
+
     def vector(self) -> np.ndarray:
-        """The projected state on level-subsets. Its squared norm is the projection's success probability."""
+        """The projected state on level-subsets. Its squared norm is the unamplified success probability."""
         vector, size = np.ones(1), 0
         for factor in self.factors:
             assert factor.entries is not None
@@ -58,12 +85,24 @@ class Guide:
             size += factor.size
         return vector
 
+    def amplified(self, projection: Projection) -> tuple[np.ndarray, complex]:
+        """The vector, and the factor by which all the stages of amplification multiply it."""
+        vector = self.vector()
+        if not self.halves:
+            return vector, 1
+        gain = prod(half.amplified(projection)[1] for half in self.halves)
+        return vector, gain * projection[self.level].gains(abs(gain) ** 2 * float(vector @ vector))[0]
+
 
 def guides(tensor: CentredTensor, level: int, repetitions: int, rng: np.random.Generator) -> list[Guide]:
     """One guide for each repetition: level // order copies of A, then M g for fresh signs g if needed."""
     n, half = tensor.vertices, tensor.order // 2
     copies, has_half = divmod(level, tensor.order)
-    whole = (Factor(n, tensor.order, tensor.dense()),) * copies if copies else ()
+    whole = (
+        (Factor(n, tensor.order, tensor.dense(), TensorTables(tensor).whole_bitmap),) * copies
+        if copies
+        else ()
+    )
     if not has_half:
         return [Guide(whole)] * repetitions
     flattening = KikuchiOperator(tensor, half)

@@ -12,24 +12,22 @@ from typing import ClassVar
 
 import numpy as np
 
-from qkikuchi.algorithm.guide import Guide
+from qkikuchi.algorithm.guide import Guide, Projection
 from qkikuchi.algorithm.sorted_guide import sorted_guide
-from qkikuchi.circuits.amplification import Schedule
+from qkikuchi.algorithm.tables import Tables, Terms
 from qkikuchi.circuits.arithmetic import AddBit
-from qkikuchi.circuits.lookup import Lookup
+from qkikuchi.circuits.lookup import cheapest_lookup
 from qkikuchi.circuits.one_hot import OneHot, bit_masks, mask_widths
 from qkikuchi.circuits.preparation import PrepareState, Uniform
 from qkikuchi.circuits.rotations import WIDEST_MULTIPLEXOR
 from qkikuchi.circuits.tuning import Tuning
 from qkikuchi.circuits.walk import Walk
-from qkikuchi.classical.tensor import CentredTensor
 from qkikuchi.hypergraph.subsets import all_subsets, rank
 from qkikuchi.ir.block import Block, Circuit, Op, Wires, bits_for, lay_out, within
 from qkikuchi.ir.control import When
 from qkikuchi.ir.gates import MINUS_ONE
 from qkikuchi.ir.state import State
 from qkikuchi.ir.table import Table
-from qkikuchi.limits import require_memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,56 +38,49 @@ class OccupationEncoding:
     vertices: int
     order: int
     level: int
-    alpha: float
-    roots: Table  # the square root of each term's size
-    terms: Table  # each term's vertices as bit masks, then its sign
+    terms: Terms
     tuning: Tuning
 
     @classmethod
-    def of(cls, tensor: CentredTensor, level: int, tuning: Tuning) -> "OccupationEncoding":
-        n, order = tensor.vertices, tensor.order
-        count = len(tensor.edges) if tensor.weights is None else comb(n, order)
-        needed = 32 * count * (len(mask_widths(n)) + order)
-        require_memory(needed, "The occupation encoding's table", "Try the tuple encoding.")
-        subsets = tensor.edges if tensor.weights is None else all_subsets(n, order)
-        entries = tensor.scale * tensor.values if tensor.weights is None else tensor.dense()
-        bits = bits_for(count)
-        terms = Table.of(bits, np.column_stack([bit_masks(subsets, n), entries < 0]))
-        roots = Table.of(bits, np.sqrt(np.abs(entries)))
-        # The lookup borrows `bits` qubits in any case, so wide comparisons may too.
-        lean = replace(tuning, workspace=max(bits, bits_for(order + 1) + 2))
-        return cls(n, order, level, float(np.abs(entries).sum()), roots, terms, lean)
+    def of(cls, tables: Tables, level: int, tuning: Tuning) -> "OccupationEncoding":
+        terms = tables.terms()
+        # The lookup borrows a qubit for each address bit in any case, so wide comparisons may too.
+        workspace = max(tuning.workspace or 0, terms.masks.address_bits, bits_for(tables.order + 1) + 2)
+        return cls(tables.vertices, tables.order, level, terms, replace(tuning, workspace=workspace))
+
+    @property
+    def alpha(self) -> float:
+        return self.terms.total_size
 
     @cached_property
     def prepare(self) -> Block:
-        roots = self.roots
-        even = not roots.is_shape and roots.keys[-1] < roots.rows and np.ptp(roots.values) < 1e-12
-        state = Uniform(roots.rows) if even else PrepareState(roots, self.tuning)
-        return Circuit("Terms", {"index": roots.address_bits}, [state(range(state.width))])
+        roots = self.terms.roots
+        state = PrepareState(roots, self.tuning) if roots else Uniform(self.terms.masks.rows)
+        return Circuit("Prepare", {"index": state.width}, [state(range(state.width))])
 
     @cached_property
     def walk(self) -> Walk:
         registers = {"system": self.vertices} | self.prepare.registers
         system, index = lay_out(registers).values()
-        flip = Lookup(self.terms, mask_widths(self.vertices), signed=True)
-        return Walk(Circuit("FlipTerm", registers, [flip(index, system)]), KeepWeight(self))
+        flip = cheapest_lookup(self.terms.masks, mask_widths(self.vertices), self.tuning, signed=True)
+        return Walk(Circuit("Select", registers, [flip(index, system)]), KeepWeight(self))
 
     @property
     def branches(self) -> int:
-        return self.terms.rows
+        return self.terms.masks.rows
 
     @property
     def reachable(self) -> int:
         weights = range(max(self.level - self.order, self.level % 2), self.level + self.order + 1, 2)
-        return 2**self.terms.address_bits * sum(comb(self.vertices, weight) for weight in weights)
+        return 2**self.terms.masks.address_bits * sum(comb(self.vertices, weight) for weight in weights)
 
-    def guide(self, guide: Guide, schedule: Schedule) -> Block:
+    def guide(self, guide: Guide, projection: Projection) -> Block:
         n, (first, *others) = self.vertices, guide.factors
-        if not (others or schedule.rounds) and n <= WIDEST_MULTIPLEXOR and first.entries is not None:
+        if not others and n <= WIDEST_MULTIPLEXOR and first.entries is not None:
             masks = bit_masks(all_subsets(n, self.level), n)[:, 0]
             direct = PrepareState(Table.of(n, first.entries, masks), self.tuning)
             return Circuit("Guide", {"system": n, "failed": 0}, [direct(range(n))])
-        in_order = sorted_guide(guide, schedule, self.tuning)
+        in_order = sorted_guide(guide, projection, self.tuning)
         registers = {"system": n, "failed": in_order.width}  # a guide that succeeds has its tuple erased
         system, failed = lay_out(registers).values()
         convert = OneHot(n, self.level)(failed[: in_order.registers["system"]], system)

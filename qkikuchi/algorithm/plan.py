@@ -1,9 +1,9 @@
 """The plan: every number in the program, from sizes, the threshold and the error budget alone."""
 
 from dataclasses import dataclass
-from math import ceil, comb, log, sqrt
+from math import ceil, comb, log, prod, sqrt
 
-from qkikuchi.algorithm.guide import null_success, partitions
+from qkikuchi.algorithm.guide import Projection, null_success, partitions
 from qkikuchi.algorithm.options import QuantumOptions
 from qkikuchi.algorithm.splitting import guide_share
 from qkikuchi.circuits.amplification import Schedule
@@ -65,7 +65,7 @@ class Plan:
     min_overlap: float
     filter: Filter
     amplification: Schedule
-    projection: Schedule  # amplifies the guide's own success
+    projection: Projection
     repetitions: int
 
     @property
@@ -84,7 +84,15 @@ class Plan:
         return max(self.false_alarm, self.miss) <= self.delta
 
 
-def make_plan(sizes: Dimensions, threshold: float, alpha: float, options: QuantumOptions) -> Plan:
+def make_plan(
+    sizes: Dimensions,
+    threshold: float,
+    alpha: float,
+    options: QuantumOptions,
+    projection: Projection | None = None,
+    acceptance: float = 0.5,
+) -> Plan:
+    """The filter passes `acceptance` of the signal: a half costs 1.4 times the rounds for half the walk."""
     planted_from = threshold * (1 + options.gap)
     if not threshold > 0:
         raise InputError(
@@ -106,10 +114,11 @@ def make_plan(sizes: Dimensions, threshold: float, alpha: float, options: Quantu
 
     wanted = min(Schedule(options.rounds or 0, miss).floor / overlap, _SURE)
     if options.rounds is None and wanted == _SURE:
-        wanted = 0.5  # accepting half of the signal costs 1.4 times the rounds, and halves the walk
-    leak = budget / repetitions / schedule(wanted / 2).calls ** 2
-    design = PhaseFilter.design if options.filter == "phase" else PolynomialFilter.design
+        wanted = acceptance
     size = options.phase_bits or options.degree
+    least = wanted / 2 if size else wanted  # a filter of a given size may fall short
+    leak = budget / repetitions / float(schedule(least).calls) ** 2
+    design = PhaseFilter.design if options.filter == "phase" else PolynomialFilter.design
     eigenvalue_filter = design(threshold / alpha, planted_from / alpha, leak, wanted, size)
     return Plan(
         threshold=threshold,
@@ -118,8 +127,8 @@ def make_plan(sizes: Dimensions, threshold: float, alpha: float, options: Quantu
         delta=options.delta,
         min_overlap=overlap,
         filter=eigenvalue_filter,
-        amplification=schedule(max(eigenvalue_filter.acceptance, wanted / 2)),
-        projection=projection_schedule(sizes),
+        amplification=schedule(max(eigenvalue_filter.acceptance, least)),
+        projection=projection or sure_projection(sizes),
         repetitions=repetitions,
     )
 
@@ -141,6 +150,21 @@ def weakest_overlap(sizes: Dimensions, eigenvalue: float, split: bool = False) -
     return mass / 4 if sizes.has_half_block else mass
 
 
-def projection_schedule(sizes: Dimensions) -> Schedule:
-    floor = 1.0 if sizes.factors == 1 else null_success(sizes.vertices, sizes.order, sizes.level) / 2
-    return Schedule.reaching(floor, _PROJECTION_MISS)
+def stages(order: int, level: int) -> dict[int, tuple[int, int]]:
+    """The size of each stage of the guide's projection, smallest first, and the sizes of its halves."""
+    if level <= order:
+        return {}
+    left = ceil(level / order) // 2 * order
+    return dict(
+        sorted((stages(order, left) | stages(order, level - left) | {level: (left, level - left)}).items())
+    )
+
+
+def sure_projection(sizes: Dimensions) -> Projection:
+    """Each stage succeeds nine times in ten, even if it starts at half of what noise gives."""
+    n, order = sizes.vertices, sizes.order
+    projection = {}
+    for size, halves in stages(order, sizes.level).items():
+        success = null_success(n, order, size) / prod(null_success(n, order, half) for half in halves)
+        projection[size] = Schedule.reaching(success / 2, _PROJECTION_MISS)
+    return projection

@@ -11,11 +11,14 @@ from qkikuchi.algorithm.occupation import OccupationEncoding
 from qkikuchi.algorithm.options import QuantumOptions
 from qkikuchi.algorithm.plan import Dimensions, repetitions_for
 from qkikuchi.algorithm.splitting import split_tensor
+from qkikuchi.algorithm.tensor_tables import TensorTables
 from qkikuchi.algorithm.tuples import TupleEncoding
 from qkikuchi.circuits.tuning import Tuning
 from qkikuchi.classical.tensor import CentredTensor
 from qkikuchi.errors import InputError
 from qkikuchi.limits import require_memory
+
+_HOT_BITS = 7  # up to 128 qubits for faster lookups; the occupation encoding is there to save qubits
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +37,10 @@ def encode(tensor: CentredTensor, level: int, options: QuantumOptions, rng: np.r
     listed = comb(n, order if level >= order else order // 2)
     require_memory(16 * order * listed, "The guiding state's table", f"Try level {order // 2}.")
     matrix, guiding = split_tensor(tensor, rng) if options.split else (tensor, tensor)
-    build = TupleEncoding.of if options.encoding == "tuple" else OccupationEncoding.of
+    encoding: Encoding
+    if options.encoding == "tuple":
+        encoding = TupleEncoding.of(TensorTables(matrix), level, Tuning(hot_bits=_HOT_BITS))
+    else:
+        encoding = OccupationEncoding.of(TensorTables(matrix), level, Tuning())
     repetitions = repetitions_for(dimensions, options.delta)
-    return Problem(
-        matrix, dimensions, build(matrix, level, Tuning()), tuple(guides(guiding, level, repetitions, rng))
-    )
+    return Problem(matrix, dimensions, encoding, tuple(guides(guiding, level, repetitions, rng)))

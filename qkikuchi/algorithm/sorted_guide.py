@@ -2,90 +2,81 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import accumulate, pairwise
 from math import comb
 
-import numpy as np
-
-from qkikuchi.algorithm.guide import Factor, Guide
-from qkikuchi.circuits.amplification import Amplify, Schedule
-from qkikuchi.circuits.arithmetic import xor_into
+from qkikuchi.algorithm.bitmap import bitmap_state
+from qkikuchi.algorithm.guide import Factor, Guide, Projection
+from qkikuchi.circuits.amplification import Amplify
+from qkikuchi.circuits.arithmetic import FlipIfNeighboursEqual
+from qkikuchi.circuits.merging import Merge
 from qkikuchi.circuits.preparation import PrepareState
-from qkikuchi.circuits.sorting import Insert
 from qkikuchi.circuits.tuning import Tuning
-from qkikuchi.ir.block import Block, Op, Wires, bits_for, split, within
+from qkikuchi.ir.block import Block, Circuit, Op, Wires, bits_for
 from qkikuchi.ir.control import When
+from qkikuchi.ir.cost import cost
 from qkikuchi.ir.gates import X
 
 
-def sorted_guide(guide: Guide, schedule: Schedule, tuning: Tuning) -> Block:
+def sorted_guide(guide: Guide, projection: Projection, tuning: Tuning) -> Block:
     """Leaves the guide in `system` where `failed` is zero.
 
-    The projection succeeds far more often on a strong instance than on noise, so only a fixed-point
+    A projection succeeds far more often on a strong instance than on noise, so only a fixed-point
     schedule can amplify it.
     """
-    return Amplify(ProjectedProduct(guide, tuning), "failed", 0, schedule, tuning.workspace)
+    built: dict[tuple[Factor, ...], Block] = {}
+
+    def build(part: Guide) -> Block:
+        if part.factors not in built:
+            if part.halves:
+                left, right = part.halves
+                merge = Merge(left.level, right.level, bits_for(part.vertices), tuning)
+                product = ProjectedProduct(build(left), build(right), merge)
+                built[part.factors] = Amplify(product, "failed", 0, projection[part.level], tuning.workspace)
+            else:
+                built[part.factors] = factor_state(part.factors[0], tuning)
+        return built[part.factors]
+
+    return build(guide)
 
 
-@dataclass(frozen=True)
-class Merge(Block):
-    """Merge two sorted runs of items. Where `record` ends at zero, all interleavings have been summed.
-
-    Merging is reversible only if it notes where the new items went. Unpreparing the even
-    superposition of those notes is the projection onto symmetric states.
-    """
-
-    old: int
-    new: int
-    bits: int
-    tuning: Tuning
-
-    @property
-    def registers(self) -> dict[str, int]:
-        total = self.old + self.new
-        return {"items": total * self.bits, "record": self.new * bits_for(total)}
-
-    def decompose(self, items: Wires, record: Wires) -> Iterator[Op]:
-        total = self.old + self.new
-        for count, position in enumerate(split(record, bits_for(total)), self.old + 1):
-            yield Insert(count, self.bits)(items[: count * self.bits], position[: bits_for(count)])
-        interleavings = Factor(total, self.new, np.ones(comb(total, self.new)))
-        yield PrepareState(interleavings.table, self.tuning).adjoint()(record)
+def factor_state(factor: Factor, tuning: Tuning) -> Block:
+    """Whichever takes fewer Toffolis: a rotation for each amplitude, or amplifying a bitmap."""
+    listed = comb(factor.vertices, factor.size) <= tuning.most_rows
+    state = PrepareState(factor.table if listed else factor.shape, tuning)
+    by_rotations = Circuit("Factor", {"system": state.width, "failed": 0}, [state(range(state.width))])
+    if factor.bitmap is None:
+        return by_rotations
+    return min(by_rotations, bitmap_state(factor.bitmap, tuning), key=lambda block: cost(block).toffoli)
 
 
 @dataclass(frozen=True)
 class ProjectedProduct(Block):
-    """Prepare the factors side by side, merge them, and flag any vertex that occurs twice."""
+    """Prepare two sorted states side by side, merge them, and flag any vertex that occurs twice.
 
-    guide: Guide
-    tuning: Tuning
+    A half that may fail sets one flag. So the halves and the merge can share the rest of `failed`.
+    """
+
+    left: Block
+    right: Block
+    merge: Merge
 
     @property
     def registers(self) -> dict[str, int]:
-        records = sum(merge.registers["record"] for merge in self._merges)
-        neighbours = self.guide.level - 1 if self._merges else 0
-        return {"system": self.guide.level * self._bits, "failed": records + neighbours}
+        needs = [half.registers["failed"] for half in (self.left, self.right)]
+        flags = 1 + sum(need > 0 for need in needs)
+        return {
+            "system": self.merge.registers["items"],
+            "failed": flags + max(*needs, self.merge.registers["record"]),
+        }
 
     def decompose(self, system: Wires, failed: Wires) -> Iterator[Op]:
-        unused = system
-        for factor in self.guide.factors:
-            width = factor.size * self._bits
-            yield PrepareState(factor.table, self.tuning)(unused[:width])
-            unused = unused[width:]
-        for merge in self._merges:
-            items, record = merge.registers.values()
-            yield merge(system[:items], failed[:record])
-            failed = failed[record:]
-        for (left, right), equal in zip(pairwise(split(system, self._bits)), failed, strict=False):
-            yield from within(xor_into(left, right), [When(self._bits, 0, X)(right, equal)])
-
-    @property
-    def _bits(self) -> int:
-        return bits_for(self.guide.vertices)
-
-    @cached_property
-    def _merges(self) -> list[Merge]:
-        sizes = [factor.size for factor in self.guide.factors]
-        runs = zip(accumulate(sizes), sizes[1:], strict=False)
-        return [Merge(old, new, self._bits, self.tuning) for old, new in runs]
+        merge, flags = self.merge, iter(reversed(failed))
+        cut, count = self.left.registers["system"], merge.old + merge.new
+        for half, items in ((self.left, system[:cut]), (self.right, system[cut:])):
+            own = failed[: half.registers["failed"]]
+            yield half(items, own)
+            if own:
+                yield X(flag := next(flags))
+                yield When(len(own), 0, X, merge.tuning.workspace)(own, flag)
+        yield merge(system, failed[: merge.registers["record"]])
+        yield FlipIfNeighboursEqual(count, merge.bits, count)(system, next(flags))

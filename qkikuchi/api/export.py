@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from qkikuchi.algorithm.encoding import block_encoding
-from qkikuchi.algorithm.plan import projection_schedule
+from qkikuchi.algorithm.plan import sure_projection
 from qkikuchi.algorithm.problem import encode
 from qkikuchi.algorithm.program import Program
 from qkikuchi.api.program import quantum_sizes, requested_program
@@ -116,8 +116,8 @@ def _part(request: Request, part: str, repetition: int, progress: Progress) -> t
     else:
         sizes = quantum_sizes(request)
         problem = encode(sizes.tensor, sizes.level, request.quantum, request.rng("program"))
-        encoding, schedule = problem.encoding, projection_schedule(problem.dimensions)
-        guides = (encoding.guide(guide, schedule) for guide in problem.guides)
+        encoding, projection = problem.encoding, sure_projection(problem.dimensions)
+        guides = (encoding.guide(guide, projection) for guide in problem.guides)
         blocks = tuple(guides) if part == "guide" else (block_encoding(encoding),)
     require_whole_number("The repetition", repetition, 0, len(blocks) - 1)
     return blocks[repetition], encoding.alpha, len(blocks)

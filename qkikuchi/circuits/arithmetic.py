@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, pairwise
+from math import isqrt
 
 import numpy as np
 
-from qkikuchi.ir.block import Op, Wires, split, within
+from qkikuchi.ir.block import Op, Wires, split, undo, within
 from qkikuchi.ir.control import When
 from qkikuchi.ir.gates import AND, CX, SWAP, UNAND, X
 from qkikuchi.ir.meaning import Permutation
@@ -59,10 +60,8 @@ class FlipIfLess(Permutation):
         return {"flag": flag ^ (a < b)}
 
     def decompose(self, a: Wires, b: Wires, flag: Wires, carries: Wires) -> Iterator[Op]:
-        ripple = [*map(X, a), AND(a[0], b[0], carries[0])]
-        for x, y, carry, next_carry in zip(a[1:], b[1:], carries[:-1], carries[1:], strict=True):
-            ripple += [CX(carry, x), CX(carry, y), AND(x, y, next_carry), CX(carry, next_carry)]
-        return within(ripple, [CX(carries[-1], flag)])
+        ripple = [op for i in range(self.bits) for op in _carry(a[i], b[i], carries[:i][-1:], carries[i])]
+        return within([*map(X, a), *ripple], [CX(carries[-1], flag)])
 
 
 @dataclass(frozen=True)
@@ -117,7 +116,10 @@ class FlipIfRepeated(Permutation):
         tests: list[Op] = []
         for (i, j), result in zip(self._pairs, equal, strict=True):
             tests += within(xor_into(item[i], item[j]), [When(self.bits, 0, X)(item[j], result)])
-        return within(tests, [X(flag), When(len(equal), 0, X)(equal, flag)])
+        none_equal = When(
+            len(equal), 0, X, workspace=isqrt(2 * len(equal)) + 1
+        )  # the results take room enough
+        return within(tests, [X(flag), none_equal(equal, flag)])
 
     @property
     def _pairs(self) -> list[tuple[int, int]]:
@@ -151,3 +153,52 @@ class AddBit(Permutation):
             yield CX(into[i], counter[i])
             if i:
                 yield UNAND(into[i - 1], counter[i - 1], into[i])
+
+
+@dataclass(frozen=True)
+class Add(Permutation):
+    """Add a to b, modulo 2**bits, with one AND for each carry (Gidney, 2018)."""
+
+    bits: int
+
+    @property
+    def registers(self) -> dict[str, int]:
+        return {"a": self.bits, "b": self.bits}
+
+    @property
+    def scratch(self) -> dict[str, int]:
+        return {"carries": self.bits - 1}
+
+    def action(self, a: np.ndarray, b: np.ndarray) -> dict[str, np.ndarray]:
+        return {"b": (a + b) % 2**self.bits}
+
+    def inverse_action(self, a: np.ndarray, b: np.ndarray) -> dict[str, np.ndarray]:
+        return self.action(-a, b)
+
+    def decompose(self, a: Wires, b: Wires, carries: Wires) -> Iterator[Op]:
+        columns = [(a[i], b[i], carries[:i][-1:], carries[i]) for i in range(self.bits - 1)]
+        for x, y, carry_in, carry_out in columns:
+            yield from _carry(x, y, carry_in, carry_out)
+        yield from (CX(wire, b[-1]) for wire in (*carries[-1:], a[-1]))
+        for x, y, carry_in, carry_out in reversed(columns):
+            yield from undo(_carry(x, y, carry_in, carry_out))
+            yield from (CX(wire, y) for wire in (*carry_in, x))
+
+
+def _carry(x: int, y: int, carry_in: Wires, carry_out: int) -> list[Op]:
+    """Write the majority of three bits, of which the third may be absent, into a zero."""
+    if not carry_in:
+        return [AND(x, y, carry_out)]
+    return [CX(carry_in, x), CX(carry_in, y), AND(x, y, carry_out), CX(carry_in, carry_out)]
+
+
+@dataclass(frozen=True)
+class FlipIfNeighboursEqual(FlipIfRepeated):
+    """The test for sorted items, in which repeats are neighbours."""
+
+    def action(self, items: np.ndarray, flag: np.ndarray) -> dict[str, np.ndarray]:
+        return {"flag": flag ^ ~np.diff(unpack(items, self.count, self.bits))[:, : self.suspects].all(axis=1)}
+
+    @property
+    def _pairs(self) -> list[tuple[int, int]]:
+        return list(pairwise(range(self.count)))[: self.suspects]

@@ -5,7 +5,8 @@ from functools import cache
 
 import numpy as np
 
-SHAPES = np.concatenate([np.arange(0, 12, 0.25), np.arange(12, 34, 1.0)])
+SHAPES = np.concatenate([np.arange(0, 12, 0.25), np.arange(12, 28, 1.0), np.geomspace(28, 300, 40)])
+_BELOW_ROUNDING = SHAPES >= 28  # side lobes that an FFT cannot resolve, and that a formula gives
 _CONTINUUM = 256  # longer windows have the same tails, measured in bins
 _PER_BIN = 16
 
@@ -56,8 +57,14 @@ def amplitude_tails() -> Tails:
 
 def _spectra(size: int) -> tuple[np.ndarray, np.ndarray]:
     distances = np.arange(size * _PER_BIN) / _PER_BIN - size / 2
-    spectra = np.fft.fftshift(np.fft.fft(kaiser(size, SHAPES[:, None]), size * _PER_BIN), axes=1)
-    return distances, (spectra * np.exp(1j * np.pi * distances * (size - 1) / size)).real
+    shifted = np.fft.fftshift(np.fft.fft(kaiser(size, SHAPES[:, None]), size * _PER_BIN), axes=1)
+    spectra = (shifted * np.exp(1j * np.pi * distances * (size - 1) / size)).real
+    if size == _CONTINUUM:
+        shapes = SHAPES[_BELOW_ROUNDING, None]
+        spectra[_BELOW_ROUNDING] = np.sinc(np.emath.sqrt(distances**2 - (shapes / np.pi) ** 2)).real / np.exp(
+            shapes
+        )
+    return distances, spectra
 
 
 def _envelope(distances: np.ndarray, tails: np.ndarray) -> Tails:

@@ -1,29 +1,36 @@
-"""Table lookup by unary iteration over the tree of the table's keys."""
+"""Table lookups. A sparse table pays for its entries, and not for its address space."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from qkikuchi.ir.block import Block, Op, Use, Wires
-from qkikuchi.ir.gates import AND, CX, MINUS_ONE, UNAND, X, Z
+from qkikuchi.circuits.tuning import Tuning
+from qkikuchi.circuits.unary import iterate, iteration_uses
+from qkikuchi.ir.block import Block, Op, Use, Wires, undo
+from qkikuchi.ir.gates import AND, CCX, CX, CZ, MINUS_ONE, UNAND, X, Z
 from qkikuchi.ir.meaning import Permutation
 from qkikuchi.ir.table import Table
 
 
+def cheapest_lookup(table: Table, widths: tuple[int, ...], tuning: Tuning, signed: bool = False) -> "Lookup":
+    """The lookup with the fewest Toffolis that the tuning has room for."""
+    hot_bits = range(1, min(tuning.hot_bits, table.address_bits - 1) + 1) if table.rows else ()
+    candidates = [Lookup(table, widths, signed), *(SelectSwap(table, widths, signed, 0, k) for k in hot_bits)]
+    return min(candidates, key=lambda lookup: lookup.toffolis)
+
+
 @dataclass(frozen=True)
 class Lookup(Permutation):
-    """XOR the table's row at `address` into the targets, one column each.
+    """XOR the table's row at `address` into the targets, one column each, for about one Toffoli a row.
 
-    It takes one Toffoli for each inner node of the tree of keys, so a sparse table pays for its
-    entries and not for its address space. If `signed`, a last column of ones marks rows that also
-    negate the state.
+    If `signed`, a last column of ones marks rows that also negate the state.
     """
 
     table: Table
     widths: tuple[int, ...]
     signed: bool = False
-    controls: int = 0  # 0 or 1: a control is the root of the tree, and costs one Toffoli
+    controls: int = 0  # 0 or 1: a control is the root of the iteration, and costs one Toffoli
 
     self_inverse = True
 
@@ -34,6 +41,10 @@ class Lookup(Permutation):
     @property
     def scratch(self) -> dict[str, int]:
         return {"path": max(self.table.address_bits - 1 + self.controls, 0) if self.table.rows else 0}
+
+    @property
+    def toffolis(self) -> int:
+        return sum(use.times for use in self.summary() or () if use.block in (AND, CCX))
 
     def controlled(self) -> Block:
         return super().controlled() if self.controls else replace(self, controls=1)
@@ -48,61 +59,80 @@ class Lookup(Permutation):
         return 1 - 2 * self._rows(control, address)[:, -1] if self.signed else None
 
     def decompose(self, control: Wires, address: Wires, path: Wires, **targets: Wires) -> Iterator[Op]:
-        keys = self.table.keys
-
-        def write(row: int, active: Wires) -> Iterator[Op]:
-            values = self.table.values[row].tolist()
+        def write(rows: range, active: Wires) -> Iterator[Op]:
+            values = self.table.values[rows[0]].tolist()
             for value, wires in zip(values, targets.values(), strict=False):
                 yield from ((CX if active else X)(active, w) for i, w in enumerate(wires) if value >> i & 1)
             if self.signed and values[-1]:
                 yield (Z if active else MINUS_ONE)(active)
 
-        def visit(rows: range, bits: int, active: Wires, path: Wires) -> Iterator[Op]:
-            """Serve the rows that share all but their last `bits` bits, where `active` is 1."""
-            if not rows:
-                return
-            if bits == 0:
-                yield from write(rows[0], active)
-                return
-            bit, below = address[bits - 1], bits - 1
-            middle = rows[0] + int(np.searchsorted(keys[rows[0] : rows.stop] >> below & 1, 1))
-            node, deeper = (path[:1], path[1:]) if active else ((bit,), path)
-            other_branch = CX(active, node) if active else X(node)
-            if active:
-                yield AND(active, bit, node)
-            if middle > rows[0]:
-                yield other_branch
-                yield from visit(range(rows[0], middle), below, node, deeper)
-                yield other_branch
-            yield from visit(range(middle, rows.stop), below, node, deeper)
-            if active:
-                yield UNAND(active, bit, node)
-
-        return visit(range(self.table.rows), len(address), control, path)
+        return iterate(self.table.keys, control, address, path, write)
 
     def summary(self) -> list[Use] | None:
-        table, top = self.table, 1 - self.controls  # the first length at which a qubit marks the node
-        if table.address_bits == 0 and not table.is_shape:
+        if self.table.address_bits == 0 and not self.table.is_shape:
             return None
-        if table.is_shape:
-            ones, negated = table.rows * sum(self.widths), table.rows
-        else:
-            ones = int(np.bitwise_count(table.values[:, : len(self.widths)]).sum())
-            negated = int(table.values[:, -1].sum())
-        inner = sum(count for count, _ in table.prefixes[top:-1])
-        switches = [2 * ending_in_zero for _, ending_in_zero in table.prefixes[1:]]
-        return [
-            Use(AND, inner),
-            Use(UNAND, inner),
-            Use(X, sum(switches[:top])),
-            Use(CX, sum(switches[top:]) + ones),
-            Use(Z, negated if self.signed else 0),
-        ]
+        ones, negated = self._ones
+        return [*iteration_uses(self.table.prefixes, self.controls), Use(CX, ones), Use(Z, negated)]
 
     @property
     def _columns(self) -> dict[str, int]:
         return {f"column_{i}": width for i, width in enumerate(self.widths)}
 
+    @property
+    def _ones(self) -> tuple[int, int]:
+        """The set bits in the targets' columns, and in the signs."""
+        table = self.table
+        ones = [table.rows * width for width in (*self.widths, 1)] if table.is_shape else table.ones
+        return sum(ones[: len(self.widths)]), ones[-1] if self.signed else 0
+
     def _rows(self, control: np.ndarray, address: np.ndarray) -> np.ndarray:
         rows = self.table.at(address)
         return rows * control[:, None] if self.controls else rows
+
+
+@dataclass(frozen=True)
+class SelectSwap(Lookup):
+    """The same lookup, iterating over the high address bits only.
+
+    This is select-swap (Low, Kliuchnikov and Schaeffer, 2024) with the swap network run first, on a
+    single 1. That makes the low `hot_bits` a one-hot register, from which CXs pick any row, and leaves
+    no garbage. With k = 2**hot_bits, it takes about k + rows * (width + 1) / k Toffolis. Signs are free.
+    """
+
+    hot_bits: int = 1  # from 1 to one less than the address has
+
+    @property
+    def scratch(self) -> dict[str, int]:
+        path = self.table.address_bits - self.hot_bits - 1 + self.controls
+        return {"hot": 2**self.hot_bits, "picked": int(any(self.widths)), "path": path}
+
+    def decompose(self, control: Wires, address: Wires, path: Wires, **others: Wires) -> Iterator[Op]:
+        hot, picked = others.pop("hot"), others.pop("picked")
+        spread = [X(hot[0])]
+        for i, bit in enumerate(address[: self.hot_bits]):
+            for low, high in zip(hot[: 2**i], hot[2**i :], strict=False):
+                spread += [AND(low, bit, high), CX(high, low)]
+
+        def write(rows: range, active: Wires) -> Iterator[Op]:
+            lines = np.array(hot)[self.table.keys[rows[0] : rows.stop] % len(hot)]
+            columns = self.table.values[rows[0] : rows.stop].T
+            for column, wires in zip(columns, others.values(), strict=False):
+                for i, wire in enumerate(wires):
+                    pick = [CX(line, picked) for line in lines[column >> i & 1 == 1].tolist()]
+                    yield from (*pick, CCX(active, picked, wire), *pick)
+            if self.signed:
+                yield from (CZ(active, line) for line in lines[columns[-1] == 1].tolist())
+
+        yield from spread
+        yield from iterate(self.table.keys >> self.hot_bits, control, address[self.hot_bits :], path, write)
+        yield from undo(spread)
+
+    def summary(self) -> list[Use]:
+        high, splits, (ones, negated) = (
+            self.table.prefixes[: -self.hot_bits],
+            2**self.hot_bits - 1,
+            self._ones,
+        )
+        spread = [Use(X, 2), Use(AND, splits), Use(UNAND, splits), Use(CX, 2 * splits)]
+        writes = [Use(CX, 2 * ones), Use(CCX, high[-1][0] * sum(self.widths)), Use(CZ, negated)]
+        return [*spread, *iteration_uses(high, self.controls), *writes]

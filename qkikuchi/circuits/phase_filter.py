@@ -73,7 +73,7 @@ class PhaseFilter:
         return np.minimum(outcomes, 2**self.bits - outcomes) < self.reach
 
     def measure(self, walk: Walk, tuning: Tuning) -> Block:
-        listed = self.bits <= _MOST_LISTED_BITS
+        listed = 2**self.bits <= min(tuning.most_rows, 2**_MOST_LISTED_BITS)
         window = Table.of(self.bits, self._window) if listed else Table(self.bits, 2**self.bits)
         return PhaseEstimation(walk, window, tuning)
 

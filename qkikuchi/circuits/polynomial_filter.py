@@ -18,6 +18,7 @@ from qkikuchi.ir.table import Table
 
 _PEAK = 0.999  # short of 1, so that the complementary polynomial is well conditioned
 _MOST_LISTED_DEGREE = 2**17
+_MOST_MEASURED_DEGREE = 2**11  # a longer filter is near enough the continuum for its design to hold
 _SAMPLES_PER_LOBE = 32
 
 
@@ -55,7 +56,7 @@ class PolynomialFilter:
             if size and cut < signal:
                 return cls(size, 0.0, (null + signal) / 2, 1.0, 0.0)._measured(null, signal)
             candidate = cls(degree, float(SHAPES[best]), float(cut), leak, acceptance)
-            if degree > _MOST_LISTED_DEGREE:
+            if degree > _MOST_MEASURED_DEGREE and not size:
                 return candidate
             candidate = candidate._measured(null, signal)
             if size or (candidate.leak <= leak and candidate.acceptance >= acceptance):
@@ -71,7 +72,7 @@ class PolynomialFilter:
         return np.array([False, True])
 
     def measure(self, walk: Walk, tuning: Tuning) -> Block:
-        bits, listed = bits_for(self.steps + 1), self.degree <= _MOST_LISTED_DEGREE
+        bits, listed = bits_for(self.steps + 1), self.degree <= min(tuning.most_rows, _MOST_LISTED_DEGREE)
         return WalkPolynomial(
             walk, Table.of(bits, self._taps) if listed else Table(bits, self.steps + 1), self.steps
         )

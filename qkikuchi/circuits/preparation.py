@@ -51,6 +51,7 @@ class PrepareState(Preparation):
 
     amplitudes: Table
     tuning: Tuning
+    given: int = 0  # top qubits that are an input, and choose which part of the table to prepare
 
     @property
     def registers(self) -> dict[str, int]:
@@ -68,9 +69,9 @@ class PrepareState(Preparation):
         table = self.amplitudes
         if not table.rows:
             raise ValueError("The zero vector is not a state.")
-        for above in reversed(range(table.address_bits)):
+        for above in reversed(range(self.given, table.address_bits)):
             if table.is_shape:
-                yield Table(above, self.amplitudes.prefixes[above][0])
+                yield Table.scattered([count for count, _ in table.prefixes[: above + 1]])
                 continue
             starts = np.diff(table.keys >> 1, prepend=-1) > 0
             parents = table.keys[starts] >> 1

@@ -7,12 +7,12 @@ from math import pi
 
 import numpy as np
 
-from qkikuchi.circuits.lookup import Lookup
+from qkikuchi.circuits.erasure import load
 from qkikuchi.circuits.tuning import Tuning
 from qkikuchi.ir.block import Op, Use, Wires, within
 from qkikuchi.ir.gates import CX, GENERIC_ANGLE, ry
 from qkikuchi.ir.meaning import Rotation
-from qkikuchi.ir.table import Table
+from qkikuchi.ir.table import WORD, Table
 
 WIDEST_MULTIPLEXOR = 10  # address bits
 
@@ -27,7 +27,7 @@ def rotate_by_table(angles: Table, tuning: Tuning) -> Rotation:
     cramped = tuning.workspace is not None and tuning.workspace < tuning.angle_bits
     if 2**angles.address_bits <= (2**WIDEST_MULTIPLEXOR if cramped else 2 * tuning.angle_bits):
         return Multiplexor(angles)
-    return LookupRotation(angles, tuning.angle_bits)
+    return LookupRotation(angles, tuning)
 
 
 @dataclass(frozen=True)
@@ -83,10 +83,10 @@ class Multiplexor(Rotation):
 
 @dataclass(frozen=True)
 class LookupRotation(Rotation):
-    """Turn the target by the table's angle, rounded to `bits` bits."""
+    """Turn the target by the table's angle, rounded to the tuning's angle bits."""
 
     table: Table
-    bits: int
+    tuning: Tuning
 
     @property
     def registers(self) -> dict[str, int]:
@@ -94,18 +94,22 @@ class LookupRotation(Rotation):
 
     @property
     def scratch(self) -> dict[str, int]:
-        return {"code": self.bits}
+        return {"code": self.tuning.angle_bits}
 
     def angles(self, selector: np.ndarray) -> np.ndarray:
-        return RotateByCode(self.bits).angles(angle_codes(self.table.at(selector), self.bits))
+        return RotateByCode(self.tuning.angle_bits).angles(
+            angle_codes(self.table.at(selector), self.tuning.angle_bits)
+        )
 
     def decompose(self, address: Wires, target: Wires, code: Wires) -> Iterator[Op]:
-        load = Lookup(self._codes, (self.bits,))
-        return within([load(address, code)], [RotateByCode(self.bits)(code, target)])
+        angle = load(self._codes, (len(code),), self.tuning)
+        return within([angle(address, code)], [RotateByCode(len(code))(code, target)])
 
     @cached_property
     def _codes(self) -> Table:
         table = self.table
-        if table.is_shape:
-            return table
-        return Table.of(table.address_bits, angle_codes(table.values, self.bits)[:, None], table.keys)
+        if table.is_shape or self.tuning.angle_bits > WORD:
+            return Table.scattered([count for count, _ in table.prefixes])
+        return Table.of(
+            table.address_bits, angle_codes(table.values, self.tuning.angle_bits)[:, None], table.keys
+        )

@@ -1,10 +1,11 @@
 """Gate counts, from one walk over the tree with Python integers."""
 
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from math import pi, remainder
 
 from qkikuchi.ir.block import Block
 from qkikuchi.ir.gates import Gate, Kind
+from qkikuchi.ir.meaning import Erasure
 
 
 @dataclass(frozen=True)
@@ -14,17 +15,17 @@ class Cost:
     t: int = 0  # rotations by an odd multiple of pi/4
     rotations: int = 0  # rotations by any other angle that is not Clifford
     measurements: int = 0
-    gates: int = 0  # of every kind
+    gates: int = 0  # of every kind, with erasures in their unitary form
     toffoli_depth: int = 0  # an upper bound: a sub-block holds all its wires until it ends
 
     def __post_init__(self) -> None:
-        if min(astuple(self)) < 0:
+        if min(vars(self).values()) < 0:
             raise ValueError(f"A count is negative: {self}.")
 
     def then(self, other: "Cost", times: int = 1) -> "Cost":
         """This, followed by `other` several times on the same qubits."""
-        totals = (a + times * b for a, b in zip(astuple(self)[1:], astuple(other)[1:], strict=True))
-        return Cost(max(self.qubits, other.qubits), *totals)
+        totals = {name: count + times * getattr(other, name) for name, count in vars(self).items()}
+        return Cost(**totals | {"qubits": max(self.qubits, other.qubits)})
 
 
 def cost(block: Block) -> Cost:
@@ -39,12 +40,24 @@ class Accountant:
 
     def __call__(self, block: Block) -> Cost:
         if (known := self._known.get(block)) is None:
-            known = self._known[block] = _gate_cost(block) if isinstance(block, Gate) else self._add_up(block)
+            known = self._known[block] = self._count(block)
         return known
 
     def scratch(self, block: Block) -> int:
         """The clean qubits that the block needs beyond its registers."""
         return self(block).qubits - block.width
+
+    def _count(self, block: Block) -> Cost:
+        if isinstance(block, Gate):
+            return _gate_cost(block)
+        unitary = self._add_up(block)
+        if not isinstance(block, Erasure):
+            return unitary
+        correction, data = self(block.correction), block.registers["data"]
+        qubits = max(unitary.qubits, data + correction.qubits)  # room for either way of doing it
+        return replace(
+            correction, qubits=qubits, measurements=correction.measurements + data, gates=unitary.gates
+        )
 
     def _add_up(self, block: Block) -> Cost:
         times_by_block: dict[Block, int] = {}

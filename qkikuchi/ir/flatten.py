@@ -3,12 +3,20 @@
 from collections.abc import Iterator
 
 from qkikuchi.ir.block import Block, Wires
-from qkikuchi.ir.gates import Gate
+from qkikuchi.ir.gates import Gate, Kind
+from qkikuchi.ir.meaning import Erasure
 
 
 def flatten(block: Block) -> Iterator[tuple[Gate, Wires]]:
     """Every gate in order. Qubits are the registers, then scratch, which is reused like a stack."""
     return _expand(block, tuple(range(block.width)), block.width)
+
+
+def corrections(erasure: Erasure) -> Iterator[tuple[Gate, Wires, int | None]]:
+    """The gates that follow an erasure's measurement, each with its mask if it depends on the outcome."""
+    masks = iter(erasure.masks())
+    for gate, wires in _expand(erasure.correction, erasure.layout["address"], erasure.width):
+        yield gate, wires, next(masks) if gate.kind in (Kind.Z, Kind.CZ) else None
 
 
 def _expand(block: Block, wires: Wires, free: int) -> Iterator[tuple[Gate, Wires]]:

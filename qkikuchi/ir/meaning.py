@@ -62,3 +62,19 @@ class Conditional(Block):
 
     block: Block
     value: int
+
+
+class Erasure(Block):
+    """Returns its last register, `data`, to zero, given that it holds a function of `address`.
+
+    Its body is unitary. A machine that can measure does it for less: it measures `data` in the X basis,
+    resets it, and runs `correction` on `address`. There, the i-th Z or CZ gate acts only if the
+    outcome shares an odd number of ones with `masks()[i]`.
+    """
+
+    @property
+    def correction(self) -> Block:
+        raise NotImplementedError
+
+    def masks(self) -> list[int]:
+        raise NotImplementedError

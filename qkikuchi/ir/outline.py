@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from qkikuchi.ir.block import Adjoint, Block, Repeat
 from qkikuchi.ir.cost import Accountant, Cost
 from qkikuchi.ir.gates import Gate
-from qkikuchi.ir.meaning import Conditional, Reflection
+from qkikuchi.ir.meaning import Conditional, Erasure, Reflection
 
 
 @dataclass(frozen=True, repr=False)
@@ -54,7 +54,7 @@ def _outline(name: str, blocks: Counter[Block], depth: int, count: Accountant) -
         while isinstance(block, Repeat):
             times, block = times * block.times, block.block
         calls += times
-        for child, uses in _children(block) if depth else ():
+        for child, uses in _children(block) if depth and not isinstance(block, Erasure) else ():
             if uses and not isinstance(bare(child), Gate):
                 by_name[bare(child).name][child] += times * uses
     parts = tuple(_outline(part, children, depth - 1, count) for part, children in by_name.items())

@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from qkikuchi.ir.block import Adjoint, Block, Repeat, Wires
-from qkikuchi.ir.gates import Gate, Kind
-from qkikuchi.ir.meaning import Conditional, Permutation, Reflection, Rotation, Transform
+from qkikuchi.ir.flatten import corrections
+from qkikuchi.ir.gates import Gate, Kind, Z
+from qkikuchi.ir.meaning import Conditional, Erasure, Permutation, Reflection, Rotation, Transform
 from qkikuchi.ir.state import State
 from qkikuchi.ir.table import WORD
 
@@ -31,7 +32,7 @@ def simulate(
 
 
 def simulate_gates(block: Block, state: State | None = None) -> State:
-    """Run a block gate by gate, trusting no meaning."""
+    """Run a block gate by gate, trusting no meaning, and erasing by measurement."""
     return simulate(block, state, opened=lambda block: True)
 
 
@@ -39,13 +40,17 @@ class _Simulator:
     def __init__(self, opened: Callable[[Block], bool]) -> None:
         self._opened = opened
         self._prepared: dict[Block, State] = {}
+        self._rng = np.random.default_rng(0)  # for measurements whose outcome must not matter
 
     def run(self, block: Block, wires: Wires, free: int, state: State) -> State:
         """Apply the block, perhaps in place. Qubits from `free` up are zero."""
         if isinstance(block, Gate):
             return _apply_gate(block, wires, state)
-        if not self._opened(block) and (result := self._shortcut(block, wires, free, state)) is not None:
-            return result
+        if not self._opened(block):
+            if (result := self._shortcut(block, wires, free, state)) is not None:
+                return result
+        elif isinstance(block, Erasure):
+            return self._measure_out(block, wires, free, state)
         scratch = tuple(range(free, free + block.own_scratch))
         place = (wires + scratch).__getitem__
         for child, local, _ in block.body:
@@ -79,6 +84,19 @@ class _Simulator:
                 power = np.linalg.matrix_power(self._transposed_matrix(meant.block), meant.times)
                 return state.mixed(wires, lambda matrix, _: matrix @ power)
         return None
+
+    def _measure_out(self, block: Erasure, wires: Wires, free: int, state: State) -> State:
+        """All outcomes are equally likely, and each gives the sign of its overlap with the data."""
+        data = wires[block.registers["address"] :]
+        outcome = int.from_bytes(self._rng.bytes(len(data))) % 2 ** len(data)
+        for i, wire in enumerate(data):
+            state = _apply_gate(Z, (wire,), state) if outcome >> i & 1 else state
+        state = state.without(data).summed()
+        for gate, local, mask in corrections(block):
+            if mask is None or (mask & outcome).bit_count() % 2:
+                placed = tuple(wires[i] if i < len(wires) else free + i - len(wires) for i in local)
+                state = _apply_gate(gate, placed, state)
+        return state
 
     def _prepare(self, block: Block) -> State:
         if block not in self._prepared:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from qkikuchi.errors import InputError
+from qkikuchi.ir.trees import consecutive_prefixes, thinned
 
 WORD = 62
 """The most bits that a key, a table value or a register's meaning may have: they travel as int64."""
@@ -16,12 +17,19 @@ class Table:
     """`rows` values at distinct addresses of `address_bits` bits. Every other address holds zero.
 
     `Table(address_bits, rows)` is a shape, which can be counted but not run. It stands for the
-    dearest table with keys 0 to rows - 1.
+    dearest table with keys 0 to rows - 1, unless `tree` gives its number of key prefixes of each length.
     """
 
     address_bits: int
     rows: int
     data: tuple[np.ndarray, np.ndarray] | None = field(default=None, repr=False)
+    tree: tuple[int, ...] | None = field(default=None, repr=False)
+
+    @classmethod
+    def scattered(cls, prefixes: list[int], density: float = 1.0) -> "Table":
+        """The shape of a table that holds a random share of the keys that have these prefixes."""
+        tree = thinned(prefixes, density)
+        return cls(len(tree) - 1, tree[-1], tree=tuple(tree))
 
     @classmethod
     def of(cls, address_bits: int, values: np.ndarray, keys: np.ndarray | None = None) -> "Table":
@@ -47,6 +55,16 @@ class Table:
     def values(self) -> np.ndarray:
         return self._contents[1]
 
+    @cached_property
+    def ones(self) -> list[int]:
+        """The set bits in each column of integers."""
+        return np.bitwise_count(self.values).sum(axis=0).tolist()
+
+    def with_values(self, values: np.ndarray) -> "Table":
+        table = Table(self.address_bits, self.rows, (self.keys, values))
+        vars(table)["prefixes"] = self.prefixes  # the same keys, so they need no second count
+        return table
+
     def at(self, addresses: np.ndarray) -> np.ndarray:
         found = np.zeros((len(addresses), *self.values.shape[1:]), self.values.dtype)
         if self.rows:
@@ -59,7 +77,7 @@ class Table:
     def prefixes(self) -> list[tuple[int, int]]:
         """For each length from 0 up: how many key prefixes there are, and how many of them end in 0."""
         if self.is_shape:
-            counts = [-(-self.rows >> shift) for shift in range(self.address_bits, -1, -1)]
+            counts = self.tree or consecutive_prefixes(self.address_bits, self.rows)
             return [(count, (count + 1) // 2) for count in counts]
         levels, keys = [], self.keys
         for _ in range(self.address_bits + 1):

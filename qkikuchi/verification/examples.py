@@ -1,36 +1,50 @@
 """Small examples of every block, on awkward sizes. A new block costs one line here."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from math import comb, pi
 
 import numpy as np
 
+from qkikuchi.algorithm.bitmap import bitmap_state
 from qkikuchi.algorithm.guide import guides
-from qkikuchi.algorithm.moves import BackgroundMove, TableMove
+from qkikuchi.algorithm.moves import BitmapMove
 from qkikuchi.algorithm.occupation import OccupationEncoding
 from qkikuchi.algorithm.options import QuantumOptions
 from qkikuchi.algorithm.program import build_program
-from qkikuchi.algorithm.sorted_guide import Merge, ProjectedProduct
+from qkikuchi.algorithm.sorted_guide import sorted_guide
+from qkikuchi.algorithm.tensor_tables import TensorTables
 from qkikuchi.algorithm.tuples import TupleEncoding
 from qkikuchi.circuits.amplification import Amplify, ReflectAbout, Schedule
-from qkikuchi.circuits.arithmetic import AddBit, FlipIfBelow, FlipIfLess, FlipIfRepeated, Swap
-from qkikuchi.circuits.lookup import Lookup
+from qkikuchi.circuits.arithmetic import (
+    Add,
+    AddBit,
+    FlipIfBelow,
+    FlipIfLess,
+    FlipIfNeighboursEqual,
+    FlipIfRepeated,
+    Swap,
+)
+from qkikuchi.circuits.exact_amplification import AmplifyExactly
+from qkikuchi.circuits.lookup import Lookup, SelectSwap
+from qkikuchi.circuits.merging import Merge, UniformSubset
 from qkikuchi.circuits.one_hot import OneHot
 from qkikuchi.circuits.phase_estimation import FlipIfNearZero, Fourier, PhaseEstimation
 from qkikuchi.circuits.polynomial_filter import PolynomialFilter
 from qkikuchi.circuits.preparation import PrepareState, Uniform
+from qkikuchi.circuits.ranking import AddRank
 from qkikuchi.circuits.rotations import LookupRotation, Multiplexor, RotateByCode
 from qkikuchi.circuits.sorting import BringToFront, Insert, Shuffle, Sort
 from qkikuchi.circuits.tuning import Tuning
 from qkikuchi.classical.tensor import CentredTensor
 from qkikuchi.hypergraph.subsets import all_subsets
 from qkikuchi.ir import gates
-from qkikuchi.ir.block import Block, Repeat
+from qkikuchi.ir.block import Block, Circuit, Repeat
 from qkikuchi.ir.control import When
 from qkikuchi.ir.table import Table
 from qkikuchi.verification.probe import diagonal_walk
 
-FINE, COARSE = Tuning(), Tuning(angle_bits=3)
+FINE, COARSE, ROOMY = Tuning(), Tuning(angle_bits=3), Tuning(hot_bits=2)
 
 
 def example_blocks() -> list[Block]:
@@ -83,8 +97,8 @@ def _general_blocks(rng: np.random.Generator) -> Iterator[Block]:
     yield from (
         RotateByCode(1),
         RotateByCode(5),
-        LookupRotation(reals(3, 5), 6),
-        LookupRotation(reals(1, 1), 40),
+        LookupRotation(reals(3, 5), Tuning(6)),
+        LookupRotation(reals(1, 1), FINE),
     )
     yield from (Multiplexor(reals(bits, rows)) for bits, rows in [(0, 1), (1, 2), (2, 3), (4, 11)])
     yield from (Uniform(size) for size in [*range(1, 34), comb(7, 3), comb(9, 4), comb(12, 2)])
@@ -99,26 +113,36 @@ def _general_blocks(rng: np.random.Generator) -> Iterator[Block]:
     yield from (walk, PhaseEstimation(walk, reals(1, 2), FINE), PhaseEstimation(walk, reals(3, 8), FINE))
     yield PolynomialFilter.design(0.2, 0.6, 0.1, 0.5, size=3).measure(walk, FINE)
     yield from (OneHot(3, 2), OneHot(5, 1))
+    yield from (
+        Add(1),
+        Add(2),
+        Add(5),
+        FlipIfNeighboursEqual(4, 2, 4),
+        AddRank(5, 2, ROOMY),
+        AddRank(7, 3, FINE),
+    )
+    yield from (UniformSubset(size, count, FINE) for size, count in [(2, 1), (3, 2), (5, 3), (6, 2)])
+    yield from (Merge(2, 1, 2, FINE), Merge(1, 2, 2, FINE))
+    for address_bits, rows, hot_bits in [(2, 1, 1), (2, 3, 1), (3, 7, 2), (5, 21, 2), (5, 9, 3)]:
+        yield SelectSwap(integers(address_bits, rows, (2, 1)), (2, 1), hot_bits=hot_bits)
+        yield SelectSwap(integers(address_bits, rows, (2, 1)), (2,), signed=True, hot_bits=hot_bits)
+    yield LookupRotation(reals(5, 29), Tuning(angle_bits=4, hot_bits=2))  # erases by measurement
+    odd = Circuit("Odd", {"value": 3}, [gates.Z(0)])
+    yield from (AmplifyExactly(Uniform(size), odd, size // 2 / size) for size in (5, 7))
 
 
 def _kikuchi_blocks(rng: np.random.Generator) -> Iterator[Block]:
     tensor, graph = random_tensor(5, 4, seed=1), random_tensor(3, 2, seed=2)
-    forms = [
-        TupleEncoding.sparse(tensor, 2, COARSE),
-        TupleEncoding.dense(tensor, 2, COARSE),
-        TupleEncoding.sparse(random_tensor(3, 2, seed=3, signs=True), 2, COARSE),
-    ]
-    for form in forms:
-        yield from (
-            TableMove(form.level, form.half, form.bits, form.neighbours),
-            form.prepare,
-            form.walk.select,
-        )
-    yield from (BackgroundMove(3, 1, 2), BackgroundMove(2, 2, 2), Merge(2, 1, 2, FINE), Merge(1, 2, 2, FINE))
-    yield ProjectedProduct(guides(random_tensor(4, 2, seed=4), 3, 1, rng)[0], FINE)
+    signs = TensorTables(random_tensor(3, 2, seed=3, signs=True))
+    for form in (*TupleEncoding.forms(TensorTables(tensor), 2, COARSE), TupleEncoding.of(signs, 2, COARSE)):
+        yield from (*form.moves, form.prepare, form.walk.select)
+    for bitmap in (signs.bitmap, TensorTables(replace(graph, weights=np.full(3, 0.6))).bitmap):
+        assert bitmap is not None
+        yield from (BitmapMove(2, 1, 2, ROOMY, bitmap), bitmap_state(bitmap, ROOMY))
+    yield sorted_guide(guides(random_tensor(4, 2, seed=4), 3, 1, rng)[0], {3: Schedule(1, 0.1)}, FINE)
     program = build_program(graph, 2, 0.5, QuantumOptions(phase_bits=2, rounds=1), rng)
     yield from (program.block_encoding, program.trials[0])
-    occupation = OccupationEncoding.of(tensor, 2, FINE)
+    occupation = OccupationEncoding.of(TensorTables(tensor), 2, FINE)
     yield from (occupation.prepare, occupation.walk.select, occupation.walk.reflection)
     options = QuantumOptions(encoding="occupation", filter="polynomial", degree=1, rounds=1)
     yield build_program(graph, 2, 0.5, options, rng).circuits[0]

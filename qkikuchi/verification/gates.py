@@ -18,8 +18,8 @@ _COLUMNS = 3
 def guide_error(program: Program, backend: Simulator) -> float:
     """The distance, in norm and with its phase, of the successful part of the guide from Def. 49."""
     circuit, encoding = program.trials[0].guide, program.encoding
-    vector = program.guides[0].vector()
-    wanted = vector * program.plan.projection.gains(float(vector @ vector))[0] / sqrt(encoding.spellings)
+    vector, gain = program.guides[0].amplified(program.plan.projection)
+    wanted = vector * gain / sqrt(encoding.spellings)
     state = backend.simulate(circuit)
     state = state[state.holds(circuit.layout["failed"])]
     subsets = encoding.subsets(state, circuit.layout["system"])

@@ -52,10 +52,8 @@ def test_emulator_agrees_with_full_diagonalisation(level, split):
     program = program_for(tensor, level, 0.7 * top(tensor, level), split=split, rounds=2)
     eigenvalues, vectors = np.linalg.eigh(brute_force_kikuchi(program.tensor, level))
     for guide, emulated in zip(program.guides, emulate(program).repetitions, strict=True):
-        vector = guide.vector()
-        weights = (
-            (vector @ vectors) ** 2 / (vector @ vector) * program.plan.projection.success(vector @ vector)
-        )
+        vector, gain = guide.amplified(program.plan.projection)
+        weights = np.abs(gain * vector @ vectors) ** 2
         assert emulated.p_planted == pytest.approx(
             Repetition(program.plan, eigenvalues, weights).p_planted, abs=1e-7
         )

@@ -11,8 +11,8 @@ import qkikuchi
 from qkikuchi.ir.block import Block, Circuit
 from qkikuchi.ir.cost import cost
 from qkikuchi.ir.flatten import flatten
-from qkikuchi.ir.gates import Kind
-from qkikuchi.ir.meaning import Preparation
+from qkikuchi.ir.gates import Gate, Kind
+from qkikuchi.ir.meaning import Erasure, Preparation
 from qkikuchi.ir.simulator import simulate, simulate_gates
 from qkikuchi.ir.state import State
 from qkikuchi.verification.examples import example_blocks
@@ -67,16 +67,38 @@ def test_preparations_reach_their_state_exactly(block):
 @every_block
 def test_counts_are_those_of_the_flattened_circuit(block):
     for variant in (block, block.adjoint(), block.controlled(), block.adjoint().controlled()):
-        gates, counted = list(flatten(variant)), cost(variant)
+        counted, (gates, erased) = cost(variant), as_run(variant)
         kinds = Counter(gate.kind for gate, _ in gates)
         eighths = [gate.angle / (np.pi / 4) for gate, _ in gates if gate.kind in (Kind.RY, Kind.PHASE)]
         whole = [round(turn) for turn in eighths if abs(turn - round(turn)) < 1.3e-15]
-        assert counted.gates == len(gates)
+        assert counted.gates == len(unitary := list(flatten(variant)))
         assert counted.toffoli == kinds[Kind.CCX] + kinds[Kind.AND] + kinds[Kind.CSWAP]
-        assert counted.measurements == kinds[Kind.UNAND]
+        assert counted.measurements == kinds[Kind.UNAND] + erased
         assert (counted.t, counted.rotations) == (sum(turn % 2 for turn in whole), len(eighths) - len(whole))
-        assert counted.qubits == max([variant.width, *(wire + 1 for _, wires in gates for wire in wires)])
+        assert counted.qubits == max(
+            [variant.width, *(wire + 1 for _, wires in gates + unitary for wire in wires)]
+        )
         assert toffoli_depth(gates) <= counted.toffoli_depth <= counted.toffoli
+
+
+def as_run(block):
+    """The gates that a machine with measurements runs, and how many qubits its erasures measure."""
+    gates, erased = [], 0
+
+    def expand(block, wires, free):
+        nonlocal erased
+        if isinstance(block, Gate):
+            gates.append((block, wires))
+        elif isinstance(block, Erasure):
+            erased += block.registers["data"]
+            expand(block.correction, wires[: block.registers["address"]], free)
+        else:
+            wires += tuple(range(free, free + block.own_scratch))
+            for op in block.body:
+                expand(op.block, tuple(wires[i] for i in op.wires), free + block.own_scratch)
+
+    expand(block, tuple(range(block.width)), block.width)
+    return gates, erased
 
 
 def toffoli_depth(gates):
@@ -98,5 +120,10 @@ def test_no_kind_of_block_escapes_the_suite():
         return {kind}.union(*map(descendants, kind.__subclasses__()))
 
     concrete = {kind for kind in descendants(Block) if kind.decompose is not Block.decompose}
-    shown = {type(variant) for block in EXAMPLES for variant in (block, block.adjoint(), block.controlled())}
+    shown, pending = set(), [variant for block in EXAMPLES for variant in (block, block.controlled())]
+    while pending:  # a block with a precondition is shown inside one that meets it
+        if (block := pending.pop()) not in shown and not isinstance(block, Gate):
+            shown.add(block)
+            pending += [op.block for op in block.body]
+    shown = set(map(type, shown))
     assert {kind for kind in concrete - shown if kind.__module__.startswith("qkikuchi.")} == set()
