@@ -1,0 +1,1 @@
+"""What the algorithm costs at any size: logical counts, the classical opponent, and reports."""

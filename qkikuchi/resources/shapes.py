@@ -1,0 +1,90 @@
+"""The tables that a random instance would have, from its sizes alone."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import comb, sqrt
+
+import numpy as np
+from scipy.special import betainc
+
+from qkikuchi.algorithm.guide import Factor
+from qkikuchi.algorithm.tables import Background, Bitmap, Neighbours, Terms
+from qkikuchi.circuits.tuning import Tuning
+from qkikuchi.ir.block import bits_for
+from qkikuchi.ir.table import Table
+from qkikuchi.ir.trees import consecutive_prefixes, sorted_tuple_prefixes, thinned
+
+_MOST_TERMS = 4096  # of a sum over slots; a longer one is sampled
+
+
+@dataclass(frozen=True)
+class ShapeTables:
+    """Each p-set is an edge with probability `density`. Edges are signed, or else centred as in Eq. 10."""
+
+    vertices: int
+    order: int
+    density: float
+    signed: bool
+
+    @property
+    def scale(self) -> float:
+        return 1.0 if self.signed else 1 / sqrt(self.density * (1 - self.density))
+
+    def forms(self, tuning: Tuning) -> list[tuple[float, Neighbours | Bitmap, Background | None]]:
+        n = self.vertices
+        background = (
+            None if self.signed else Background(Table(bits_for(n), n), n * self.density ** (2 / self.order))
+        )
+        return [(self.scale, self._neighbours, background), (self.scale, self._bitmap, None)]
+
+    def terms(self) -> Terms:
+        subsets = comb(self.vertices, self.order)
+        rows = self._bitmap.edges.rows if self.signed else subsets
+        table = Table(bits_for(rows), rows)
+        mean_size = 1.0 if self.signed else 2 / self.scale
+        return Terms(None if self.signed or self.density == 0.5 else table, table, rows * mean_size)
+
+    def factor(self) -> Factor:
+        return Factor(self.vertices, self.order, None, self._bitmap, self.density if self.signed else 1.0)
+
+    @cached_property
+    def _bitmap(self) -> Bitmap:
+        subsets = comb(self.vertices, self.order)
+        ranks = consecutive_prefixes(bits_for(subsets), subsets)
+        negated = Table.scattered(ranks, self.density / 2) if self.signed else None
+        shift = 0.0 if self.signed else self.density
+        return Bitmap(
+            self.vertices, self.order, Table.scattered(ranks, self.density), negated, -shift, 1 - shift
+        )
+
+    @cached_property
+    def _neighbours(self) -> Neighbours:
+        half = self.order // 2
+        rows, slots = comb(self.vertices, half), self._fullest_row()
+        tree = thinned(sorted_tuple_prefixes(self.vertices, half), float(self._exceeds(0)))
+        for shift in reversed(
+            range(bits_for(slots))
+        ):  # a row has a node for each 2**shift slots that it begins
+            nodes = -(-slots >> shift)
+            starts = np.linspace(0, float(nodes - 1), min(nodes, _MOST_TERMS)) * 2.0**shift
+            tree.append(max(round(rows * nodes * float(self._exceeds(starts).mean())), tree[-1]))
+        return Neighbours(Table.scattered(tree), slots, 0, self.signed, 1.0)
+
+    def _exceeds(self, entries: np.ndarray | float) -> np.ndarray:
+        """The probability that a row of the flattening has more entries than this."""
+        columns = float(comb(self.vertices - self.order // 2, self.order // 2))
+        return np.where(
+            entries < columns, betainc(entries + 1, np.maximum(columns - entries, 1), self.density), 0
+        )
+
+    def _fullest_row(self) -> int:
+        """The median, over instances."""
+        half = self.order // 2
+        low, high = 1, comb(self.vertices - half, half)
+        while low < high:
+            middle = (low + high) // 2
+            if comb(self.vertices, half) * self._exceeds(float(middle)) < np.log(2):
+                high = middle
+            else:
+                low = middle + 1
+        return low

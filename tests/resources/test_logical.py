@@ -1,0 +1,114 @@
+"""Counts from sizes: against sampled instances, against the emulator, and against the paper's scaling."""
+
+import re
+from itertools import combinations
+from math import log2
+
+import numpy as np
+import pytest
+from law_checks import law_margins
+
+from qkikuchi import HSBM, InputError, kikuchi
+from qkikuchi.classical.tensor import CentredTensor
+from qkikuchi.hypergraph.subsets import all_subsets
+from qkikuchi.ir.table import Table, pack
+from qkikuchi.ir.trees import sorted_tuple_prefixes
+from qkikuchi.resources.classical_cost import classical_cost
+from qkikuchi.resources.instance import Instance
+from qkikuchi.resources.levels import weakest_signal
+from qkikuchi.resources.logical import logical_estimate
+
+QUALTRAN = Instance.xor(100, 4, 460_517, 0.25)
+
+
+def barely_detectable(n, level):
+    instance = Instance.hsbm(n, 4, 2, 0.3, 0.1)
+    return instance.with_signal(weakest_signal(instance, level))
+
+
+@pytest.mark.parametrize(("qubits", "per_unit", "toffoli"), [(900, 1.2e10, 1e10), (302, 1.2e11, 1e11)])
+def test_the_headline_instance_keeps_its_costs(qubits, per_unit, toffoli):
+    estimate = logical_estimate(QUALTRAN, 16, qubits)
+    assert estimate.cost.qubits <= qubits
+    assert estimate.block_cost.toffoli * estimate.plan.alpha <= per_unit
+    assert estimate.cost.toffoli <= toffoli
+    assert estimate.plan.keeps_delta
+    assert classical_cost(QUALTRAN, 16).best_level == 2
+
+
+@pytest.mark.parametrize(("size", "count"), [(5, 1), (7, 2), (13, 3), (21, 4), (16, 4)])
+def test_prefixes_from_sizes_are_those_of_the_real_keys(size, count):
+    keys = pack(np.array(list(combinations(range(size), count))), (size - 1).bit_length())
+    table = Table.of(count * (size - 1).bit_length(), np.ones(len(keys)), keys)
+    assert sorted_tuple_prefixes(size, count) == [prefixes for prefixes, _ in table.prefixes]
+
+
+@pytest.mark.parametrize(
+    ("n", "theta", "level"), [(24, 0.3, 4), (45, 0.05, 8), (150, 0.0002, 4), (40, 0.3, 2)]
+)
+@pytest.mark.parametrize("problem", ["hsbm", "xor"])
+def test_sizes_alone_are_within_a_tenth_of_a_sample(problem, n, theta, level):
+    tensor = kikuchi(HSBM(n, 4, 2, theta, 0).sample(n), 2, theta).tensor
+    by_size = Instance.hsbm(n, 4, 2, theta, None)
+    if problem == "xor":
+        tensor = CentredTensor(
+            n, tensor.edges, np.random.default_rng(n).choice([-1.0, 1.0], len(tensor.edges))
+        )
+        by_size = Instance.xor(n, 4, len(tensor.edges), None)
+    expected, found = (logical_estimate(each, level) for each in (Instance.of_tensor(tensor), by_size))
+    assert found.block_cost.toffoli == pytest.approx(expected.block_cost.toffoli, rel=0.1)
+    assert found.cost.toffoli == pytest.approx(expected.cost.toffoli, rel=0.1)
+    assert found.cost.qubits == pytest.approx(expected.cost.qubits, rel=0.1)
+
+
+@pytest.mark.parametrize("k", [2, 3])
+@pytest.mark.parametrize(("n", "level"), [(22, 4), (16, 8)])
+def test_the_laws_err_on_the_safe_side(n, level, k):
+    null, overlap, p_planted = law_margins(n, level, k, samples=2).T
+    assert (1 < null.min() < 1.5, overlap.min() > 1, p_planted.min() > 0.99) == (True, True, True)
+
+
+@pytest.mark.parametrize("level", [4, 8, 16])
+def test_costs_scale_as_the_paper_says(level):
+    sizes = [2**10, 2**12, 2**14]
+    instances = [barely_detectable(n, level) for n in sizes]
+    estimates = [logical_estimate(instance, level) for instance in instances]
+
+    def exponent(values):
+        return np.polyfit(np.log(sizes), np.log(np.array(values, float)), 1)[0]
+
+    assert exponent([each.plan.amplification.rounds for each in estimates]) == pytest.approx(
+        level / 4, rel=0.1
+    )
+    assert exponent([classical_cost(each, level).bytes for each in instances]) == pytest.approx(
+        level, rel=0.1
+    )
+    assert exponent([classical_cost(each, level).flops for each in instances]) == pytest.approx(
+        level + 2, rel=0.1
+    )
+    assert all(3 < each.cost.qubits / (level * log2(n)) < 9 for n, each in zip(sizes, estimates, strict=True))
+
+
+@pytest.mark.parametrize("level", [4, 10])
+def test_the_default_level_is_the_lowest_that_detects(level):
+    assert logical_estimate(barely_detectable(200, level)).level == level
+
+
+@pytest.mark.parametrize(
+    ("request_for", "option"),
+    [
+        (lambda value=100: logical_estimate(QUALTRAN, 16, int(value)), "max-qubits"),
+        (lambda value=4: logical_estimate(barely_detectable(200, 8), int(value)), "level"),
+        (lambda value=1e-4: logical_estimate(Instance.hsbm(60, 4, 2, 0.3, float(value))), "epsilon"),
+        (lambda value=1e-3: logical_estimate(Instance.xor(60, 4, 5000, float(value))), "bias"),
+    ],
+)
+def test_a_refusal_names_a_setting_that_works(request_for, option):
+    with pytest.raises(InputError, match=f"Try --{option}") as refusal:
+        request_for()
+    assert request_for(re.search(rf"--{option} ([\d.e-]*\d)", str(refusal.value))[1]).plan.keeps_delta
+
+
+def test_a_tiny_instance_gets_the_occupation_encoding_when_qubits_are_few():
+    signs = Instance.of_tensor(CentredTensor(8, all_subsets(8, 4), np.ones(70)))
+    assert logical_estimate(signs, 4, max_qubits=80).encoding.name == "occupation"
