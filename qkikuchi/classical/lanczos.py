@@ -138,8 +138,9 @@ def _converge(operator: LinearOperator, seed: int, tolerance: float) -> tuple[Ei
     for _, projection in _recurrence(operator, _random_start(operator, seed)):
         value, coefficients = projection.top_pair()
         residual = projection.couplings[-1] * abs(float(coefficients[-1]))
-        error = max(residual, projection.noise * projection.norm)
-        if error <= max(tolerance, projection.noise) * projection.norm or len(coefficients) == _MOST_PRODUCTS:
+        norm = max(projection.norm, abs(value))
+        error = max(residual, projection.noise * norm)
+        if error <= max(tolerance, projection.noise) * norm or len(coefficients) == _MOST_PRODUCTS:
             break
     return Eigenvalue(value, error, len(coefficients)), coefficients
 

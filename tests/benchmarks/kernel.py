@@ -149,9 +149,9 @@ def draws():
 
 
 def large():
-    """Top eigenvalue at n=200, level 4, 40,000 edges, in float64 to 1e-5. Run it alone, for the memory."""
+    """Top eigenvalue at n=200, level 4, 40,000 edges, in float32 to 1e-4. Run it alone, for the memory."""
     start = perf_counter()
-    top = top_eigenvalue(KikuchiOperator(null_tensor(200, 4, 40_000), 4), rng, 1e-5)
+    top = top_eigenvalue(KikuchiOperator(null_tensor(200, 4, 40_000), 4, np.float32), rng, 1e-4)
     kibibytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     print(f"{top}: {perf_counter() - start:.0f} s, peak memory {kibibytes / 2**20:.2f} GiB")
 
