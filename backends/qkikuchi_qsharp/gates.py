@@ -49,6 +49,7 @@ class GateSet:
     """How gates are spelt. Unless `measures`, AND and its inverse are plain Toffolis."""
 
     measures: bool
+    erases: bool = False  # by measurement, where a block is an Erasure
 
     def statement(self, gate: Gate, qubits: Iterable[str]) -> str:
         return self._template(gate.kind).format(*qubits, angle=_angle(gate))
@@ -93,9 +94,9 @@ class GateTable:
         return cls(rows, angles, 10**digits)
 
     def statement(self, qubits: str) -> list[str]:
-        angles = _wrapped([repr(angle) for angle in self.angles], 4)
+        angles = wrapped([repr(angle) for angle in self.angles], 4)
         between = ["], [", *angles, f"], {self.base}, {qubits});"]
-        return ["ApplyGates([", *_wrapped(self.rows, 6), *between]
+        return ["ApplyGates([", *wrapped(self.rows, 6), *between]
 
 
 def require_addressable(qubits: int) -> None:
@@ -103,7 +104,7 @@ def require_addressable(qubits: int) -> None:
         raise TooLarge(f"The circuit has {qubits:,} qubits, and Q# is given at most {10**_MOST_DIGITS:,}.")
 
 
-def _wrapped(items: list[str], per_line: int) -> list[str]:
+def wrapped(items: list[str], per_line: int) -> list[str]:
     lines = (INDENT + ", ".join(items[i : i + per_line]) for i in range(0, len(items), per_line))
     return ",\n".join(lines).splitlines()
 

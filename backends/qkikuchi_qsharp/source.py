@@ -8,6 +8,8 @@ from qkikuchi.ir.block import Block, Circuit, Op, Repeat, Wires
 from qkikuchi.ir.cost import Accountant
 from qkikuchi.ir.flatten import flatten
 from qkikuchi.ir.gates import Gate
+from qkikuchi.ir.meaning import Erasure
+from qkikuchi_qsharp.erasure import ERASER, erase
 from qkikuchi_qsharp.gates import INDENT, GateSet, GateTable
 from qkikuchi_qsharp.names import Scope, operation_name
 
@@ -21,7 +23,7 @@ _LARGEST_INT = 2**63 - 1
 
 def to_qsharp(block: Block) -> str:
     """Source that defines `Program(q : Qubit[])`, with the block's wire i as q[i]."""
-    return write_source(block, GateSet(measures=True))
+    return write_source(block, GateSet(measures=True, erases=True))
 
 
 def write_source(block: Block, gates: GateSet) -> str:
@@ -39,7 +41,7 @@ class _Writer:
         self._count = Accountant()
         self._names: dict[Block, str] = {}
         self._operations: list[str] = []
-        self._has_tables = False
+        self._helpers: set[str] = set()
         self._rows = 0
 
     def program(self, block: Block) -> str:
@@ -51,8 +53,7 @@ class _Writer:
             *(f"//   {name!a}: {scope.array(wires)}" for name, wires in block.layout.items() if wires),
         ]
         entry = "\n".join([*heading, *_braces("operation Program(q : Qubit[]) : Unit is Adj", body)])
-        reader = [self._gates.table_reader()] if self._has_tables else []
-        return "\n\n".join([entry, *reversed(self._operations), *reader]) + "\n"
+        return "\n\n".join([entry, *reversed(self._operations), *sorted(self._helpers)]) + "\n"
 
     def _step(self, block: Block, wires: Wires, scope: Scope) -> list[str]:
         if isinstance(block, Gate):
@@ -67,29 +68,41 @@ class _Writer:
     def _operation(self, block: Block) -> str:
         """The block's name in Q#. It is defined on first use."""
         if block not in self._names:
-            self._reserve(block)
+            self._reserve(sum(times * self._least_rows(child) for child, times, _ in block.uses()))
             name = self._names[block] = operation_name(block.name, len(self._names) + 1)
             scope = Scope()
             parameters = ", ".join(f"{array} : Qubit[]" for array in scope.declare(block.registers))
-            lines = [f"use {array} = Qubit[{size}];" for array, size in scope.declare(block.scratch).items()]
-            lines += self._body(block, scope)
+            if self._gates.erases and isinstance(block, Erasure):
+                lines = self._erasure(block, scope)
+            else:
+                lines = list(self._body(block, scope))
             self._operations.append(
                 "\n".join(_braces(f"operation {name}({parameters}) : Unit is Adj", lines))
             )
         return self._names[block]
 
+    def _erasure(self, block: Erasure, scope: Scope) -> list[str]:
+        self._helpers |= {ERASER, self._gates.table_reader()}
+        self._reserve(2 * self._count(block.correction).gates)
+        load = self._step(block.adjoint(), tuple(range(block.width)), scope)
+        measure = erase(block, scope, self._count(block).qubits)
+        return [*_braces("body ...", measure), *_braces("adjoint ...", load)]
+
     def _body(self, block: Block, scope: Scope) -> Iterator[str]:
+        for array, size in scope.declare(block.scratch).items():
+            yield f"use {array} = Qubit[{size}];"
         for small, group in groupby(block.body, key=lambda op: self._is_small(op.block)):
             run = list(group)
             if small and len(run) > _LONG_RUN:
                 for start in range(0, len(run), _TABLE_STEPS):
                     yield from self._table(run[start : start + _TABLE_STEPS], scope)
             else:
+                self._reserve(len(run) * (_ROWS_PER_STATEMENT - 1) if small else 0)  # not rows after all
                 for child, wires, _ in run:
                     yield from self._step(child, wires, scope)
 
     def _table(self, run: list[Op], scope: Scope) -> list[str]:
-        self._has_tables = True
+        self._helpers.add(self._gates.table_reader())
         borrowed = max((self._count.scratch(b) for b, _, _ in run if not isinstance(b, Gate)), default=0)
         table = GateTable.of(list(flatten(Circuit("", {"": len(scope)}, run))), len(scope) + borrowed)
         arrays = list(scope.arrays)
@@ -101,17 +114,18 @@ class _Writer:
     def _is_small(self, block: Block) -> bool:
         if isinstance(block, Gate):
             return True
-        return not isinstance(block, Repeat) and self._count(block).gates <= _SMALL_STEP
+        if isinstance(block, Repeat | Erasure) or self._count(block).gates > _SMALL_STEP:
+            return False
+        return all(self._is_small(use.block) for use in block.uses() if use.times)
 
-    def _reserve(self, block: Block) -> None:
-        """Refuse a body that the compiler could not hold, before it is listed."""
-        uses = block.uses()
-        tabulated = sum(use.times for use in uses) > _LONG_RUN
-        for child, times, _ in uses:
-            if tabulated and self._is_small(child):
-                self._rows += times * (1 if isinstance(child, Gate) else self._count(child).gates)
-            else:
-                self._rows += times * _ROWS_PER_STATEMENT
+    def _least_rows(self, block: Block) -> int:
+        if not self._is_small(block):
+            return _ROWS_PER_STATEMENT
+        return 1 if isinstance(block, Gate) else self._count(block).gates
+
+    def _reserve(self, rows: int) -> None:
+        """Refuse source that the compiler could not hold, before it is written."""
+        self._rows += rows
         if self._rows > _MOST_ROWS:
             raise TooLarge(
                 f"The Q# source would be as long as {self._rows:,} listed gates or more, and the limit is "

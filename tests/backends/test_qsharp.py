@@ -12,8 +12,10 @@ qdk = pytest.importorskip("qdk")
 from qkikuchi_qsharp import PROFILES, Backend, to_qir, to_qsharp, traced_counts  # noqa: E402
 
 import qkikuchi  # noqa: E402
+from qkikuchi.circuits.erasure import Erase, Load  # noqa: E402
 from qkikuchi.circuits.lookup import Lookup  # noqa: E402
 from qkikuchi.circuits.phase_estimation import Fourier  # noqa: E402
+from qkikuchi.circuits.tuning import Tuning  # noqa: E402
 from qkikuchi.errors import InputError, TooLarge  # noqa: E402
 from qkikuchi.execution.protocols import Lowering, Simulator, Workload  # noqa: E402
 from qkikuchi.execution.registry import load_backend, load_exporter  # noqa: E402
@@ -119,6 +121,15 @@ def test_qsharp_traces_our_counts(n, level, encoding, filter):
     names = ("qubits", "toffoli", "t", "rotations", "measurements")
     assert [traced[name] for name in names] == [getattr(counted, name) for name in names]
     assert min(counted.toffoli, counted.rotations, counted.measurements) > 100
+
+
+def test_erasure_measures_and_keeps_the_state():
+    load = Load(Erase(lookup(6), Tuning()))
+    spread = [ry(1 + wire / 7)(wire) for wire in range(6)]
+    used = [load(range(12)), gates.phase(0.4)(8), load.adjoint()(range(12))]
+    block = Circuit("Use", {"x": 12}, spread + used * 3)
+    assert Exported().simulate(block).distance(simulate(block)) < 1e-12
+    assert traced_counts(block)["measurements"] == 6 * 62 + 3 * 6  # each AND, and the erased data
 
 
 def test_angles_near_a_t_gate_are_counted_alike():
