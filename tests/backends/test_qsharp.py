@@ -9,8 +9,6 @@ import pytest
 
 qdk = pytest.importorskip("qdk")
 
-from qkikuchi_qsharp import PROFILES, Backend, to_qir, to_qsharp, traced_counts  # noqa: E402
-
 import qkikuchi  # noqa: E402
 from qkikuchi.circuits.erasure import Erase, Load  # noqa: E402
 from qkikuchi.circuits.lookup import Lookup  # noqa: E402
@@ -30,6 +28,7 @@ from qkikuchi.ir.state import State  # noqa: E402
 from qkikuchi.ir.table import Table  # noqa: E402
 from qkikuchi.verification.conformance import conformance  # noqa: E402
 from qkikuchi.verification.examples import example_blocks  # noqa: E402
+from qkikuchi_qsharp import PROFILES, Backend, to_qir, to_qsharp, traced_counts  # noqa: E402
 
 
 class Exported(Backend):

@@ -8,13 +8,13 @@ from time import process_time
 
 import cirq
 import numpy as np
-from qkikuchi_cirq import lower, lower_flat
 
 import qkikuchi
 from qkikuchi.ir.block import Circuit
 from qkikuchi.ir.cost import cost
 from qkikuchi.ir.flatten import flatten
 from qkikuchi.ir.gates import CCX, CX, H, ry
+from qkikuchi_cirq import lower, lower_flat
 
 FIXED = {"AND": cirq.CCX, "UNAND": cirq.CCX} | {
     name: getattr(cirq, name) for name in ("X", "Z", "H", "CX", "CZ", "SWAP", "CCX", "CSWAP")

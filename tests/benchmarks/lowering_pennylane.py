@@ -4,10 +4,10 @@ import gc
 import time
 
 import pennylane as qml
-from qkikuchi_pennylane import Backend
-from qkikuchi_pennylane.lowering import expand
 
 import qkikuchi
+from qkikuchi_pennylane import Backend
+from qkikuchi_pennylane.lowering import expand
 
 PROGRAMS = {
     "occupation": {"encoding": "occupation", "phase_bits": 6, "rounds": 3},

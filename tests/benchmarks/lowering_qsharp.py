@@ -6,11 +6,11 @@ Usage: python tests/benchmarks/lowering_qsharp.py
 from time import process_time
 
 import numpy as np
-from qkikuchi_qsharp import to_qsharp
-from qkikuchi_qsharp.sdk import compiled
 
 from qkikuchi.ir.block import Circuit
 from qkikuchi.ir.gates import CCX, CX, H, ry
+from qkikuchi_qsharp import to_qsharp
+from qkikuchi_qsharp.sdk import compiled
 
 GATES, QUBITS = 100_000, 20
 NAMES = {"H": "H", "CX": "CNOT", "CCX": "CCNOT", "RY": "Ry"}
