@@ -18,7 +18,9 @@ _HOMES = {
     "lower": "api.export",
     "program": "api.program",
     "read": "hypergraph.read",
+    "recover": "api.recover",
     "verify": "api.verify",
+    "write": "hypergraph.write",
 }
 __all__ = list(_HOMES)
 

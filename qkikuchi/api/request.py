@@ -16,15 +16,23 @@ from qkikuchi.hypergraph.read import read
 
 Source = Hypergraph | str | os.PathLike[str] | Iterable[Iterable[Hashable]]
 
+_READING = ("format", "vertex_column", "edge_column")
 _MATRIX = ("order", "level", "null", "theta")
 _TEST = ("significance", "draws", "device")
 _QUANTUM = tuple(option.name for option in fields(QuantumOptions))
 
 
-def as_hypergraph(source: Source) -> Hypergraph:
-    if isinstance(source, Hypergraph):
-        return source
-    return read(source) if isinstance(source, str | os.PathLike) else Hypergraph(source)
+def as_hypergraph(source: Source, format: str | None = None, **columns: Any) -> Hypergraph:
+    """The options are those of `read`. One that is None is left out."""
+    if isinstance(source, str | os.PathLike):
+        return read(source, format, **columns)
+    if format is not None:
+        raise InputError("Only a file has a format. Leave out format.")
+    if not isinstance(source, Hypergraph):
+        return Hypergraph(source, **columns)
+    if any(column is not None for column in columns.values()):
+        raise InputError("A Hypergraph has no columns. Leave out vertex_column and edge_column.")
+    return source
 
 
 @dataclass(frozen=True)
@@ -38,7 +46,7 @@ class Request:
     @classmethod
     def of(cls, source: Source, options: dict[str, Any]) -> "Request":
         """An option that is None takes its default."""
-        known = ("seed", *_MATRIX, *_TEST, *_QUANTUM)
+        known = ("seed", *_READING, *_MATRIX, *_TEST, *_QUANTUM)
         if unknown := options.keys() - set(known):
             raise InputError(f"There is no option {min(unknown)!r}. The options are {', '.join(known)}.")
         given = {name: value for name, value in options.items() if value is not None}
@@ -48,7 +56,8 @@ class Request:
         seed = given.get("seed", secrets.randbelow(2**32))
         require_whole_number("The seed", seed, 0)
         checked = QuantumOptions(**quantum)  # before a long read
-        return cls(as_hypergraph(source), int(seed), matrix, test, checked)
+        hypergraph = as_hypergraph(source, **{name: given.get(name) for name in _READING})
+        return cls(hypergraph, int(seed), matrix, test, checked)
 
     @property
     def classical(self) -> dict[str, Any]:

@@ -13,7 +13,13 @@ Seed = Annotated[
     int | None, Option(help="Fixes every random choice. [default: a fresh one, which is reported]")
 ]
 
+READ_OPTIONS: dict[str, tuple[type, str]] = {
+    "format": (str, "FILE's format: edge-list, incidence, hif, xgi, hmetis or simplices. [default: by name]"),
+    "vertex_column": (list[str], "The columns of FILE that hold vertices: names, or numbers from 1."),
+    "edge_column": (list[str], "In an incidence table, the columns that name a row's edge."),
+}
 DETECT_OPTIONS: dict[str, tuple[type, str]] = {
+    **READ_OPTIONS,
     "order": (int, "The edge size to test. [default: 4, else the smallest above 2, else 2]"),
     "level": (int, "The Kikuchi level. [default: the order up to 1e5 rows, else half of it]"),
     "null": (str, "The null model: degree or uniform. [default: degree]"),
@@ -37,6 +43,15 @@ DETECT_OPTIONS: dict[str, tuple[type, str]] = {
 
 def with_detect_options(command: Callable[..., None]) -> Callable[..., None]:
     """Declare DETECT_OPTIONS in place of the command's **options."""
+    return _with_options(command, DETECT_OPTIONS)
+
+
+def with_read_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Declare only READ_OPTIONS, which `read` and `as_hypergraph` take, in place of **options."""
+    return _with_options(command, READ_OPTIONS)
+
+
+def _with_options(command: Callable[..., None], options: dict[str, tuple[type, str]]) -> Callable[..., None]:
     signature = inspect.signature(command)
     own = [
         parameter for parameter in signature.parameters.values() if parameter.kind != parameter.VAR_KEYWORD
@@ -45,7 +60,7 @@ def with_detect_options(command: Callable[..., None]) -> Callable[..., None]:
         inspect.Parameter(
             name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=_annotation(name, *option)
         )
-        for name, option in DETECT_OPTIONS.items()
+        for name, option in options.items()
         if name not in signature.parameters
     ]
     vars(command)["__signature__"] = signature.replace(parameters=[*own, *shared])

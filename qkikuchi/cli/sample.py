@@ -15,7 +15,7 @@ from qkikuchi.cli.output import emit, require_distinct
 def sample(
     n: Annotated[int, Option("--n", help="Vertices.")],
     theta: Annotated[float, Option(help="The mean edge probability.")],
-    output: Annotated[Path, Option("--output", "-o", help="The edge list to write.")],
+    output: Annotated[Path, Option("--output", "-o", help="An edge list, or HIF if named .json or .hif.")],
     order: Annotated[int, Option(help="The size of every edge.")] = 4,
     communities: Annotated[int, Option(help="How many are planted.")] = 2,
     epsilon: Annotated[float, Option(help="The signal. 0 gives the null model.")] = 0.0,
@@ -24,7 +24,6 @@ def sample(
     as_json: Json = False,
 ) -> None:
     """Sample a hypergraph from the paper's block model."""
-    from qkikuchi.hypergraph.edge_list import write_edge_list
     from qkikuchi.hypergraph.files import atomic_write
 
     require_distinct(output, labels)
@@ -35,7 +34,7 @@ def sample(
             stream = both_or_neither.enter_context(atomic_write(labels))
             stream.write("vertex,community\n")
             stream.writelines(f"{vertex},{community}\n" for vertex, community in hypergraph.labels.items())
-        write_edge_list(hypergraph, output)
+        qkikuchi.write(hypergraph, output)
     fields = {"vertices": n, "edges": hypergraph.sizes.get(order, 0), "order": order, "seed": seed}
     text = f"Wrote {hypergraph.describe_edges()} on {n:,} vertices to {output} (seed {seed})."
     emit(

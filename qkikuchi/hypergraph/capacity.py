@@ -4,6 +4,8 @@ from qkikuchi.errors import TooLarge
 from qkikuchi.limits import require_memory
 
 MAX_FILE_CHARACTERS = 2**30
+MAX_REPETITIVE_CHARACTERS = 2**27  # in a file that packs as only a gzip bomb does
+MAX_CELL_BYTES = 100_000
 MAX_VERTICES = 10_000_000
 MAX_EDGES = 50_000_000
 MAX_EDGE_SIZE = 100_000

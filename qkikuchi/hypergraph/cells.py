@@ -5,20 +5,32 @@ from itertools import count
 
 import numpy as np
 
+from qkikuchi.errors import TooLarge
+from qkikuchi.hypergraph import capacity
+from qkikuchi.limits import require_memory
+
 BREAK = "\0"  # between the cells of a line; no text file holds it
 
+_BYTES_PER_CELL = 90
 _MASKS = np.array([2 ** (8 * length) - 1 for length in range(9)], np.uint64)
 _ODD_MULTIPLIER = 0x9E3779B97F4A7C15
 
 
 def split_cells(text: str) -> tuple[list[str], np.ndarray, np.ndarray]:
     """The distinct words and, for every cell, its position among them and its line, from 1."""
+    cell_count = text.count(BREAK) + text.count("\n")
+    require_memory(cell_count * _BYTES_PER_CELL, "Reading its cells", "Try a part of the file.")
     padded = f"{text}\n{BREAK * 8}".encode()
     data = np.frombuffer(padded, np.uint8)[:-8]
     ends = np.flatnonzero((data == 0) | (data == ord("\n")))
     starts = np.concatenate([[0], ends[:-1] + 1])
     lengths = ends - starts
     ends_line = data[ends] != 0
+    if lengths.max() > capacity.MAX_CELL_BYTES:
+        raise TooLarge(
+            f"line {ends_line[: lengths.argmax()].sum() + 1} has a cell past the limit of "
+            f"{capacity.MAX_CELL_BYTES:,} bytes. Check its separators."
+        )
     windows = np.ndarray(len(data), "<u8", padded, strides=(1,))  # the eight bytes from each place on
     cells, examples = _group(list(_pieces(windows, starts, lengths)), len(starts))
     spans = zip(starts[examples].tolist(), ends[examples].tolist(), strict=True)

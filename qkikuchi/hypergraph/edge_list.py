@@ -6,27 +6,28 @@ from typing import Any
 import numpy as np
 
 from qkikuchi.errors import InputError
-from qkikuchi.hypergraph.files import FilePath, atomic_write, read_text
+from qkikuchi.hypergraph.ambiguity import refuse_if_ambiguous, refuse_matrix, refuse_other_columns
+from qkikuchi.hypergraph.columns import Header
+from qkikuchi.hypergraph.files import FilePath, atomic_write
 from qkikuchi.hypergraph.headings import without_headings
-from qkikuchi.hypergraph.hypergraph import Hypergraph, Incidences
+from qkikuchi.hypergraph.hmetis import looks_like_hmetis
+from qkikuchi.hypergraph.hypergraph import Hypergraph
+from qkikuchi.hypergraph.incidences import Incidences
 from qkikuchi.hypergraph.spelling import as_ids, vertex_ids, without_missing_values
 from qkikuchi.hypergraph.table import Table, tidy
 
 _DECLARATION = "# vertex ids:"
 _DECLARATIONS = re.compile(rf"^\ufeff?{_DECLARATION}(.*)", re.MULTILINE)
 _EXAMPLE = "Write one edge a line, such as 1,2,3,4."
+_INSIST = "If every cell is a vertex, give --format edge-list."
 _ROWS_PER_WRITE = 100_000
 
 
-def read_edge_list(path: FilePath) -> Hypergraph:
-    """The hypergraph in an edge list. Where the file could be read two ways, the error names the line."""
-    text = read_text(path)
-    try:
-        declarations = _DECLARATIONS.findall(text) if _DECLARATION in text else []
-        table = Table.parse(text)
-        return _with_declared_ids(table, declarations) if declarations else _with_found_ids(table)
-    except InputError as error:
-        raise type(error)(f"{path}: {error}") from None
+def parse_edge_list(text: str, certain: bool) -> Hypergraph:
+    """Unless the caller is `certain` of the format, stop where the text could be read another way."""
+    declarations = _DECLARATIONS.findall(text) if _DECLARATION in text else []
+    table = Table.parse(text)
+    return _with_declared_ids(table, declarations) if declarations else _with_found_ids(table, certain)
 
 
 def write_edge_list(hypergraph: Hypergraph, path: FilePath) -> None:
@@ -55,29 +56,33 @@ def _with_declared_ids(table: Table, declarations: list[str]) -> Hypergraph:
     ids = dict(zip(declared, as_ids(declared), strict=True))
     notes: list[str] = []
     if not ids.keys() >= set(table.words):
-        table, notes = _edges_only(table)
+        table, _, notes = _edges_only(table)
     return Hypergraph(
         _incidences(table, [ids.get(word, word) for word in table.words]), ids.values(), notes=notes
     )
 
 
-def _with_found_ids(table: Table) -> Hypergraph:
-    table, skipped = _edges_only(table)
+def _with_found_ids(table: Table, certain: bool) -> Hypergraph:
+    table, header, skipped = _edges_only(table)
     if not table.rows:
         raise InputError(f"the file is empty, or has only comments. {_EXAMPLE}")
+    refuse_matrix(table)
+    if not certain:
+        if looks_like_hmetis(table):
+            raise InputError(f"{table.quote(0)} could be a header. If so, give --format hmetis. {_INSIST}")
+        refuse_if_ambiguous(table, header, _INSIST)
     ids, look_alikes = vertex_ids(table)
     hypergraph = Hypergraph(_incidences(table, ids), notes=skipped + look_alikes)
     if max(hypergraph.sizes) < 2:
         raise InputError(f"no line has two vertex ids. {_EXAMPLE}")
-    if hypergraph.vertices == (0, 1) and table.columns.max() > 1:
-        raise InputError(f"every id is 0 or 1, as in an incidence matrix. {_EXAMPLE}")
     return hypergraph
 
 
-def _edges_only(table: Table) -> tuple[Table, list[str]]:
+def _edges_only(table: Table) -> tuple[Table, Header, list[str]]:
     table, padding = without_missing_values(table)
-    table, headings = without_headings(table)
-    return table, headings + padding
+    table, header, skipped = without_headings(table)
+    refuse_other_columns(table, header)
+    return table, header, skipped + padding
 
 
 def _incidences(table: Table, ids: list[Any]) -> Incidences:

@@ -17,6 +17,7 @@ from qkikuchi.limits import require_memory
 FilePath = str | os.PathLike[str]
 
 _BLOCK_CHARACTERS = 2**24
+_MOST_COMPRESSION = 200  # data shrinks up to some 30 times, and one repeated byte 1,000 times
 _BYTES_PER_CHARACTER = 30  # the text, its lines and its cells are all held at once
 
 
@@ -26,13 +27,22 @@ def read_text(path: FilePath) -> str:
     not_text = InputError(f"{path} is binary, or not UTF-8 text. Save it as UTF-8 text or as CSV UTF-8.")
     blocks: list[str] = []
     try:
-        _require_readable_size(path, path.stat().st_size)
+        stored = path.stat().st_size
+        _require_readable_size(path, stored)
         with (gzip.open if _is_gzip(path) else open)(path, "rt", encoding="utf-8-sig") as stream:
             while block := stream.read(_BLOCK_CHARACTERS):
                 if "\0" in block:
                     raise not_text
                 blocks.append(block)
-                _require_readable_size(path, sum(map(len, blocks)))
+                characters = sum(map(len, blocks))
+                _require_readable_size(path, characters)
+                if stored and characters > max(
+                    capacity.MAX_REPETITIVE_CHARACTERS, _MOST_COMPRESSION * stored
+                ):
+                    raise TooLarge(
+                        f"{path} unpacks to over {_MOST_COMPRESSION} times its size. "
+                        "If that is expected, unpack it first."
+                    )
     except UnicodeDecodeError:
         raise not_text from None
     except FileNotFoundError:
@@ -46,6 +56,15 @@ def read_text(path: FilePath) -> str:
             f"Cannot read {path}: {error.strerror}. Check the path and its permissions."
         ) from None
     return "".join(blocks)
+
+
+@contextmanager
+def naming(source: FilePath) -> Iterator[None]:
+    """Put the source's name before the message of any refusal."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{source}: {error}") from None
 
 
 @contextmanager

@@ -5,28 +5,31 @@ import re
 import numpy as np
 
 from qkikuchi.errors import InputError
+from qkikuchi.hypergraph.columns import Header
 from qkikuchi.hypergraph.table import Table
 
-_MOST_HEADING_ROWS = 20
-_ROWS_TO_JUDGE = 8  # with fewer, ids that appear once are no surprise
-_MEMBER_COLUMN = re.compile(
+MOST_HEADING_ROWS = 20
+ROWS_TO_JUDGE = 8  # with fewer, ids that appear once are no surprise
+MEMBER_COLUMN = re.compile(
     r"(?:[a-z]|id|(?:vertex|vertices|node|member|author|person|actor|name|item|gene|user|participant|student|"
     r"col|column|field|var|source|target|src|dst|from|to|head|tail|first|second|third|fourth|unnamed:)s?)"
     r"(?:[ _.-]?(?:id|name))?(?:[ _.-]?\d+|[ _.-][a-z])?",
     re.IGNORECASE,
 )
-_OTHER_COLUMN = re.compile(
+OTHER_COLUMN = re.compile(
     r"(?:(?:hyper)?edge|weight|count|time|timestamp|date|year|size|label|type|index|row|group|score|value|"
-    r"note|comment|remark)s?(?:[ _.-]?(?:id|name|weight))?",
+    r"note|comment|remark|direction|role|net|simplex|paper|article|project|bill|team|event|movie|film)s?"
+    r"(?:[ _.-]?(?:id|name|weight))?",
     re.IGNORECASE,
 )
 _ROW_NUMBER_COLUMN = re.compile(r"id|index|row|unnamed: 0|(?:hyper)?edge(?:[ _.-]?id)?", re.IGNORECASE)
 
 
-def without_headings(table: Table) -> tuple[Table, list[str]]:
-    """The table's edges, with a note for each thing skipped."""
+def without_headings(table: Table) -> tuple[Table, Header, list[str]]:
+    """The table's edges, its header if it has one, and a note for each thing skipped."""
+    header: Header = {}
     notes: list[str] = []
-    for _ in range(_MOST_HEADING_ROWS):
+    for _ in range(MOST_HEADING_ROWS):
         if table.rows < 2:
             break
         if _has_row_numbers(table):
@@ -35,11 +38,19 @@ def without_headings(table: Table) -> tuple[Table, list[str]]:
         elif not (_is_header(table) or _is_title(table)):
             _refuse_if_doubtful(table)
             break
-        _refuse_other_columns(table)
+        if table.bounds[1] > max(1, len(header) - 1):
+            header = table.by_column(0)
         notes.append(f"Skipped {table.quote(0)} as a title or header.")
         first_row = table.lines == table.lines[0]
         table = table.without(first_row if _first_row_numbers(table).all() else _copies_of_first_row(table))
-    return table, notes
+    return table, header, notes
+
+
+def below_header(table: Table, index: int) -> Table:
+    """The rows below the header in this row, less any copies of it."""
+    if index:
+        table = table.without(np.arange(len(table.cells)) < table.bounds[index])
+    return table.without(_copies_of_first_row(table))
 
 
 def _first_row_numbers(table: Table) -> np.ndarray:
@@ -67,15 +78,11 @@ def _has_row_numbers(table: Table) -> bool:
     named = bool(table.columns[0] == 0)
     if named and not _ROW_NUMBER_COLUMN.fullmatch(table.words[table.cells[0]]):
         return False
-    numbers = [table.words[cell] for cell in table.cells[table.columns == 0][named:]]
-    counts = any(numbers == list(map(str, range(first, first + table.rows - 1))) for first in (0, 1))
-    return counts and bool(
-        (table.columns[table.row(0)] > 0).any() and (table.columns[table.row(1)] > 0).any()
-    )
+    return table.counts_rows(1) and all((table.columns[table.row(index)] > 0).any() for index in (0, 1))
 
 
 def _names_columns(words: list[str]) -> bool:
-    known = [bool(_MEMBER_COLUMN.fullmatch(word) or _OTHER_COLUMN.fullmatch(word)) for word in words]
+    known = [bool(MEMBER_COLUMN.fullmatch(word) or OTHER_COLUMN.fullmatch(word)) for word in words]
     return all(known) or sum(known) >= max(3, len(words) - 1)
 
 
@@ -89,8 +96,10 @@ def _is_header(table: Table) -> bool:
     later = range(max(header + 1, table.rows // 2), table.rows, 1 + table.rows // 20)
     words = table.text(table.row(0))
     others = {word for index in later for word in table.text(table.row(index))}.difference(words)
-    alike = any(map(_MEMBER_COLUMN.fullmatch, others))
-    spelled_out = _names_columns(words) and all(len(word) > 3 and word.isalpha() for word in words)
+    alike = any(map(MEMBER_COLUMN.fullmatch, others))
+    spelled_out = _names_columns(words) and (
+        all(len(word) > 3 and word.isalpha() for word in words) or any(map(OTHER_COLUMN.fullmatch, words))
+    )
     if alike and not spelled_out:
         return False
     return bool(_strangers(table).all()) and not _first_row_numbers(table).all()
@@ -103,34 +112,17 @@ def _is_title(table: Table) -> bool:
         return False
     if len(words) == 1 or table.words[table.cells[0]].endswith(":"):
         return True
-    body = table.bounds[min(_MOST_HEADING_ROWS, table.rows // 2)]
+    body = table.bounds[min(MOST_HEADING_ROWS, table.rows // 2)]
     return bool(words.mean() >= 0.5 and table.numeric[table.cells[body:]].mean() > 0.9)
-
-
-def _refuse_other_columns(table: Table) -> None:
-    """Stop at a header which shows that a column holds something other than vertices."""
-    words = table.text(table.row(0))
-    members = [bool(_MEMBER_COLUMN.fullmatch(word)) for word in words]
-    is_sentence = table.separator == " " and not any(members)
-    if len(words) < 2 or is_sentence:
-        return
-    filled = np.bincount(table.columns[table.bounds[1] :], minlength=table.columns.max() + 1) > 0
-    for word, member, column in zip(words, members, table.columns[table.row(0)], strict=True):
-        odd_one_out = not member and sum(members) >= 3
-        if filled[column] and (odd_one_out or (_OTHER_COLUMN.fullmatch(word) and sum(members))):
-            raise InputError(
-                f"{table.quote(0)} names a column {word!r}, which does not hold vertices. "
-                "Save one edge a line, with only its vertex ids."
-            )
 
 
 def _refuse_if_doubtful(table: Table) -> None:
     """Stop at a first row that stands apart from the others, but could still be an edge."""
-    if table.rows < _ROWS_TO_JUDGE:
+    if table.rows < ROWS_TO_JUDGE:
         return
     below = table.uses[table.cells[table.bounds[1] :]]
     if _first_row_numbers(table).all():  # pandas names its columns 0, 1, 2, ...
-        counts_columns = table.text(table.row(0)) == list(map(str, range(table.columns.max() + 1)))
+        counts_columns = table.text(table.row(0)) == list(map(str, range(table.width)))
         doubtful = counts_columns and table.separator != " " and _strangers(table)[0] and (below > 1).all()
     else:
         rows_apart = np.maximum.reduceat(below, table.bounds[1:-1] - table.bounds[1]) == 1

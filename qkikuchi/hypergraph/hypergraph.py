@@ -1,9 +1,6 @@
 """The Hypergraph value: distinct edges over the caller's own vertex ids."""
 
-from array import array
-from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import count
 from numbers import Integral, Real
 from typing import Any
@@ -12,42 +9,17 @@ import numpy as np
 
 from qkikuchi.errors import InputError
 from qkikuchi.hypergraph.capacity import require_capacity
-
-
-@dataclass(frozen=True, eq=False)
-class Incidences:
-    """Edges laid end to end, as they were given: the form in which readers hand them over."""
-
-    ids: Sequence[Any]  # each one is used, and two may be equal
-    members: np.ndarray  # positions in ids
-    lengths: np.ndarray  # how many members each edge has
-
-    @classmethod
-    def of(cls, edges: Iterable[Iterable[Hashable]]) -> "Incidences":
-        if isinstance(edges, np.ndarray) and edges.ndim == 2 and edges.dtype.kind in "iu":
-            require_capacity(edges=len(edges), edge_size=edges.shape[1], incidences=edges.size)
-            ids, positions = np.unique(edges.ravel(), return_inverse=True)
-            return cls(ids.tolist(), positions, np.full(len(edges), edges.shape[1]))
-        position: dict[Hashable, int] = defaultdict(count().__next__)
-        members, ends = array("i"), array("q", [0])
-        try:
-            for edge in edges:
-                if isinstance(edge, str | bytes):
-                    raise TypeError(f"{edge!r} is text")
-                members.extend(map(position.__getitem__, edge))
-                ends.append(len(members))
-        except TypeError as error:
-            raise InputError(
-                f"Edges must be collections of vertex ids, as in [[1, 2, 3], [2, 4]] ({error}). "
-                "To load a file, call read(path)."
-            ) from None
-        return cls(list(position), np.asarray(members), np.diff(ends))
+from qkikuchi.hypergraph.columns import ColumnNames, Columns
+from qkikuchi.hypergraph.incidences import Incidences
+from qkikuchi.hypergraph.notes import counted
+from qkikuchi.hypergraph.objects import incidences_of
 
 
 class Hypergraph:
     """An immutable set of edges. The order of edges, and of ids within one, is forgotten.
 
-    `edges` holds collections of vertex ids, or is an (m, p) array with one edge a row.
+    `edges` holds collections of vertex ids, or maps edge names to them. It may also be an (m, p) array with
+    one edge a row, an XGI or HyperNetX hypergraph, or a data frame, whose columns are chosen as in `read`.
     `vertices` lists every id, so that isolated ones are kept. A count n stands for 0..n-1,
     or for 1..n if the edges use n.
     """
@@ -57,9 +29,11 @@ class Hypergraph:
         edges: Iterable[Iterable[Hashable]] | Incidences,
         vertices: Iterable[Hashable] | int | None = None,
         *,
+        vertex_column: ColumnNames = None,
+        edge_column: ColumnNames = None,
         notes: Iterable[str] = (),
     ) -> None:
-        given = edges if isinstance(edges, Incidences) else Incidences.of(edges)
+        given = incidences_of(edges, Columns.of(vertex_column, edge_column))
         lengths = given.lengths[given.lengths > 0]
         require_capacity(len(given.ids), len(lengths), int(lengths.max(initial=0)), len(given.members))
         self._vertices, indices = _index(given.ids, vertices)
@@ -68,7 +42,8 @@ class Hypergraph:
         self._edges = {rows.shape[1]: distinct_rows(rows, n) for rows in _by_size(members, sizes)}
         self._merged_repeats = len(sizes) - sum(self.sizes.values())
         self._edges_with_repeated_vertex = int(np.count_nonzero(sizes < lengths))
-        self._given_notes = tuple(notes)
+        self._empty_edges = len(given.lengths) - len(lengths)
+        self._given_notes = (*notes, *given.notes)
 
     @property
     def vertices(self) -> tuple[Any, ...]:
@@ -94,6 +69,8 @@ class Hypergraph:
     def notes(self) -> tuple[str, ...]:
         """What was done to the input, in sentences for the user."""
         notes = list(self._given_notes)
+        if self._empty_edges:
+            notes.append(f"Skipped {counted(self._empty_edges, 'empty edge')}.")
         if self.merged_repeats:
             notes.append(f"Merged {counted(self.merged_repeats, 'repeated edge')}.")
         if self.edges_with_repeated_vertex:
@@ -127,11 +104,6 @@ class Hypergraph:
             return "no edges"
         listed = ", ".join(sizes if len(sizes) <= 8 else [*sizes[:6], "...", sizes[-1]])
         return f"{counted(sum(self.sizes.values()), 'edge')} of size{'s' * (len(sizes) > 1)} {listed}"
-
-
-def counted(number: int, noun: str, plural: str | None = None) -> str:
-    """For example, "1 edge" or "2,000 edges"."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def _index(

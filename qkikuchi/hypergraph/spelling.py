@@ -3,12 +3,14 @@
 import re
 import unicodedata
 from decimal import Decimal
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from qkikuchi.errors import InputError
-from qkikuchi.hypergraph.hypergraph import counted
+from qkikuchi.hypergraph.incidences import numbered
+from qkikuchi.hypergraph.notes import counted, shown
 from qkikuchi.hypergraph.table import SPREADSHEET_ERROR, Table
 
 _MOST_DIGITS = 100
@@ -18,6 +20,7 @@ _INTEGER = re.compile(rf"0|-?[1-9][0-9]{{0,{_MOST_DIGITS}}}")
 _DECIMAL = re.compile(rf"[-+]?(?:{_INTEGER.pattern})(?:,00?|(?:\.[0-9]+)?(?:[eE][-+][0-9]{{1,2}})?)")
 _RUN_OF_NUMBERS = re.compile(r"[0-9]+(?:[\s,;|]+[0-9]+)+[\s,;|]*")
 _PART_OF_A_LIST = re.compile(r"[\[({][^\])}]*|[^\[({]*[\])}]|[\[({].*,.*[\])}]|\{\}")
+_LOST_BY_A_SPREADSHEET = re.compile(rf"{SPREADSHEET_ERROR.pattern}|[0-9](?:[.,][0-9]{{1,5}})?E\+[1-9][0-9]")
 _MISSING = {"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "<NA>", "-"}
 
 
@@ -43,12 +46,47 @@ def vertex_ids(table: Table) -> tuple[list[Any], list[str]]:
     ids = as_ids(table.words)
     if ids is not table.words:
         return ids, []
-    _refuse_extra_column(table)
     numbers = [_whole_number(word) for word in table.words]
     if None not in numbers:
         return numbers, []
     _refuse_strays(table, np.array([number is None for number in numbers]))
-    return table.words, _look_alikes(table.words)
+    return table.words, look_alikes(table.words)
+
+
+def edge_keys(table: Table, is_key: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """For each cell, a number that equal edge names share, and a note on any names that look alike."""
+    used = np.flatnonzero(np.bincount(table.cells[is_key]))
+    words = [table.words[position] for position in used.tolist()]
+    if all(map(str.isdecimal, words)):
+        return table.cells, []
+    lost = _MISSING.intersection(words).union(filter(_LOST_BY_A_SPREADSHEET.fullmatch, words))
+    if lost:  # it would join rows of different edges
+        cell = int((is_key & (table.cells == table.words.index(min(lost)))).argmax())
+        raise InputError(
+            f"{table.quote(cell)} has a missing or rounded edge name, {min(lost)!r}. Restore it."
+        )
+    if all(map(_DECIMAL.fullmatch, words)) and None not in (numbers := list(map(_whole_number, words))):
+        keys = np.zeros(len(table.words), np.int32)
+        keys[used] = numbered(numbers)[1]
+        return keys[table.cells], []
+    return table.cells, look_alikes(words, "edges")
+
+
+def whole_numbers(table: Table) -> np.ndarray:
+    """The value of each cell, in a format that has only counts and ids."""
+    values = [
+        int(word) if word.isdecimal() and len(word) < 19 else _whole_number(word) for word in table.words
+    ]
+    numbers = np.array([-1 if value is None or abs(value) >= 10**18 else value for value in values])[
+        table.cells
+    ]
+    if numbers.min() < 0:
+        cell = int((numbers < 0).argmax())
+        raise InputError(
+            f"{table.quote(cell)} has {shown(table.words[table.cells[cell]])}, where this format has only "
+            "whole numbers. Correct it, or name another format with --format."
+        )
+    return numbers
 
 
 def _whole_number(word: str) -> int | None:
@@ -57,20 +95,6 @@ def _whole_number(word: str) -> int | None:
     value = Decimal(word.replace(",", "."))
     rounded_off = int(value.as_tuple().exponent) > 0 and value.adjusted() >= _MOST_EXACT_DIGITS
     return int(value) if value == int(value) and not rounded_off else None
-
-
-def _refuse_extra_column(table: Table) -> None:
-    """Stop at a last column that is always filled, and always with another kind of word than the rest."""
-    widths = np.diff(table.bounds)
-    if widths.min() < max(widths.max(), 3) or table.rows < 2:
-        return
-    fractional = table.numeric & np.array(["." in word for word in table.words])
-    for kind in (table.numeric, ~table.numeric, fractional):
-        marked = kind[table.cells].reshape(table.rows, -1)
-        if marked[:, -1].all() and not marked[:, :-1].any():
-            raise InputError(
-                f"{table.quote(0)} and those below seem to end in a weight or label. Keep only vertex ids."
-            )
 
 
 def _refuse_strays(table: Table, not_whole: np.ndarray) -> None:
@@ -83,7 +107,7 @@ def _refuse_strays(table: Table, not_whole: np.ndarray) -> None:
         if _RUN_OF_NUMBERS.fullmatch(word):
             fault = "which looks like several ids. Use one separator throughout, and no other column"
         elif _PART_OF_A_LIST.fullmatch(word):
-            fault = "which looks like part of a list. Remove the brackets"
+            fault = "which looks like part of a list. Remove the brackets, or for JSON give --format"
         elif SPREADSHEET_ERROR.fullmatch(word) or (word in _MISSING and mostly_whole):
             fault = "which looks like a missing value. Fill it in or remove it"
         elif table.numeric[position] and mostly_whole:
@@ -98,10 +122,15 @@ def _refuse_strays(table: Table, not_whole: np.ndarray) -> None:
         raise InputError(f"{table.quote(cell)} has {word[:40]!r}, {fault}.")
 
 
-def _look_alikes(words: list[str]) -> list[str]:
-    first_spelling: dict[str, str] = {}
-    for word in sorted(words):
-        bare = unicodedata.normalize("NFKC", word).casefold().rstrip(".").lstrip("0")
-        if (other := first_spelling.setdefault(bare, word)) != word:
-            return [f"The ids {other!r} and {word!r} look alike, but were kept as two vertices."]
+def look_alikes(ids: list[Any], what: str = "vertices") -> list[str]:
+    """A note on two ids that differ only in case, a final full stop, leading zeros or being text."""
+    if str not in set(map(type, ids)):
+        return []
+    bare = [
+        unicodedata.normalize("NFKC", str(name)).casefold().strip().rstrip(".").lstrip("0") for name in ids
+    ]
+    if len(set(bare)) < len(bare):
+        for (one, name), (other, twin) in pairwise(sorted(zip(bare, map(shown, ids), strict=True))):
+            if one == other and name != twin:
+                return [f"The ids {name} and {twin} look alike, but were kept as two {what}."]
     return []

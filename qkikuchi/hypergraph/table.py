@@ -68,7 +68,7 @@ class Table:
     @cached_property
     def numeric(self) -> np.ndarray:
         """Which words are numbers."""
-        return np.array([word.isdecimal() or bool(_NUMBER.fullmatch(word)) for word in self.words])
+        return np.array([word.isdecimal() or bool(_NUMBER.fullmatch(word)) for word in self.words], bool)
 
     @cached_property
     def bounds(self) -> np.ndarray:
@@ -79,11 +79,25 @@ class Table:
     def rows(self) -> int:
         return max(len(self.bounds) - 1, 0)
 
+    @property
+    def width(self) -> int:
+        return int(self.columns.max(initial=-1)) + 1
+
     def row(self, index: int) -> slice:
         return slice(self.bounds[index], self.bounds[index + 1])
 
     def text(self, cells: slice) -> list[str]:
         return [self.words[cell] for cell in self.cells[cells]]
+
+    def by_column(self, index: int) -> dict[int, str]:
+        """The words of one row."""
+        return dict(zip(self.columns[self.row(index)].tolist(), self.text(self.row(index)), strict=True))
+
+    def counts_rows(self, start: int = 0) -> bool:
+        """Whether the first column counts the rows from this one on, from 0 or 1."""
+        below = slice(self.bounds[start], None)
+        numbers = [self.words[cell] for cell in self.cells[below][self.columns[below] == 0]]
+        return any(numbers == list(map(str, range(first, first + self.rows - start))) for first in (0, 1))
 
     def quote(self, cell: int) -> str:
         """The line that holds this cell, for a message."""

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from reading import edges_by_id, read_bytes
 
 from qkikuchi.errors import InputError, TooLarge
 from qkikuchi.hypergraph import capacity
@@ -23,18 +24,6 @@ RING = "".join(f"{i},{i % 12 + 1},{(i + 1) % 12 + 1}\n" for i in range(1, 13))
 RING_OF_NAMES = RING.translate(
     str.maketrans(dict(zip("0123456789", [c + "o" for c in "bdfghjklmn"], strict=True)))
 )
-
-
-def read_bytes(content, name="edges.txt"):
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, name)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read(path)
-
-
-def edges_by_id(hypergraph):
-    ids = hypergraph.vertices
-    return {tuple(ids[i] for i in row) for size in hypergraph.sizes for row in hypergraph.edges_of(size)}
 
 
 SAME_NUMBERS = {
@@ -161,8 +150,8 @@ def test_paths_that_are_not_edge_lists(tmp_path):
         read(tmp_path / "absent.txt")
     with pytest.raises(InputError, match="directory"):
         read(tmp_path)
-    with pytest.raises(InputError, match="hMETIS"):
-        read_bytes("2 3\n1 2\n2 3\n", "netlist.hgr")
+    with pytest.raises(InputError, match="Matrix Market"):
+        read_bytes("2 3\n1 2\n2 3\n", "matrix.mtx")
 
 
 def test_gzip():

@@ -60,7 +60,7 @@ def test_it_is_an_immutable_value():
     [
         ("edges.txt", None, "read"),
         ([1, 2, 3], None, "collections"),
-        ({0: [1, 2]}, None, "collections"),
+        ({(1, 2): 0.5}, None, "collections"),
         ([[1, [2]]], None, "collections"),
         (np.array([[1, 2, np.nan]]), None, "padding"),
         ([[1, 9]], 4, "uses 9"),

@@ -1,0 +1,56 @@
+"""The form in which every reader hands over its edges."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from qkikuchi.errors import InputError
+from qkikuchi.hypergraph.notes import shown
+
+
+@dataclass(frozen=True, eq=False)
+class Incidences:
+    """Edges laid end to end, as they were given."""
+
+    ids: Sequence[Any]  # two may be equal, and one that no edge uses is an isolated vertex
+    members: np.ndarray  # positions in ids
+    lengths: np.ndarray  # how many members each edge has
+    notes: Sequence[str] = ()
+
+    @classmethod
+    def of(
+        cls, edges: Iterable[Iterable[Hashable]], vertices: Iterable[Hashable] = (), notes: Sequence[str] = ()
+    ) -> "Incidences":
+        position: dict[Hashable, int] = defaultdict(count().__next__)
+        members, ends = array("i"), array("q", [0])
+        try:
+            for edge in edges:
+                if isinstance(edge, str | bytes):
+                    raise TypeError(f"{shown(edge)} is text")
+                members.extend(map(position.__getitem__, edge))
+                ends.append(len(members))
+        except TypeError as error:
+            raise InputError(
+                f"Edges must be collections of vertex ids, as in [[1, 2, 3], [2, 4]] ({error}). "
+                "To load a file, call read(path)."
+            ) from None
+        return cls([*position, *vertices], np.asarray(members), np.diff(ends), notes)
+
+    @classmethod
+    def of_pairs(
+        cls, ids: Sequence[Any], members: np.ndarray, edges: np.ndarray, total: int, notes: Sequence[str]
+    ) -> "Incidences":
+        """members[i] belongs to edge number edges[i], out of `total` edges."""
+        return cls(ids, members[np.argsort(edges, kind="stable")], np.bincount(edges, minlength=total), notes)
+
+
+def numbered(values: Iterable[Hashable]) -> tuple[list[Any], np.ndarray]:
+    """The distinct values, and each value's position among them."""
+    position: dict[Hashable, int] = defaultdict(count().__next__)
+    numbers = np.fromiter(map(position.__getitem__, values), np.int32)
+    return list(position), numbers
