@@ -56,7 +56,7 @@ class QuantumRun:
         )
 
     def to_dict(self) -> dict[str, Any]:
-        return _shown(self) | {"checks": self.verification.to_dict()["checks"]}
+        return shown_fields(self) | {"checks": self.verification.to_dict()["checks"]}
 
     def lines(self) -> list[str]:
         how = "emulated" if self.backend == "emulator" else f"run on {self.backend}"
@@ -87,6 +87,8 @@ class Detection:
     level: int
     eigenvalue: float
     threshold: float
+    bottom_eigenvalue: float  # a signal of the opposite sign puts it below `bottom_threshold`
+    bottom_threshold: float
     marginal_order: int | None
     seed: int
     quantum: QuantumRun | None
@@ -101,33 +103,31 @@ class Detection:
         return cls(**{f.name: own[f.name] if f.name in own else getattr(test, f.name) for f in fields(cls)})
 
     def to_dict(self) -> dict[str, Any]:
-        return _shown(self) | {"quantum": self.quantum and self.quantum.to_dict(), "notes": list(self.notes)}
+        return shown_fields(self) | {
+            "quantum": self.quantum and self.quantum.to_dict(),
+            "notes": list(self.notes),
+        }
 
     def __repr__(self) -> str:
         headline = "Communities found" if self.verdict == "planted" else "No evidence of communities"
         side = "above" if self.eigenvalue > self.threshold else "within"
         lines = [
             f"{headline}: {self.verdict}, with p = {self.p_value:.2g} at significance {self.significance:g}.",
-            *self._meaning(),
+            *meaning(self.marginal_order),
             "",
             f"Classical test ({self.null} null, seed {self.seed})",
             f"  Input      {self.vertices:,} vertices, {self.edges:,} edges of order {self.order}",
             f"  Level {self.level:<4} top eigenvalue {self.eigenvalue:.5g}, "
             f"{side} the threshold {self.threshold:.5g}",
         ]
+        if self.bottom_eigenvalue < self.bottom_threshold:
+            lines.append(
+                f"{'':13}bottom eigenvalue {self.bottom_eigenvalue:.5g}, "
+                f"below its threshold {self.bottom_threshold:.5g}"
+            )
         if self.quantum:
             lines += ["", *self.quantum.lines(), *self._disagreement(self.quantum)]
         return "\n".join([*lines, "", "Notes", *(f"  {note}" for note in self.notes)])
-
-    def _meaning(self) -> list[str]:
-        if self.marginal_order is None:
-            return []
-        if self.marginal_order == 2:
-            return ["The signal shows in pairs (marginal order 2), so pairwise methods will do."]
-        return [
-            f"The signal shows at order {self.marginal_order} and not in pairs. Pairwise methods miss it, "
-            "and this is the regime of the quantum speedup."
-        ]
 
     def _disagreement(self, quantum: QuantumRun) -> list[str]:
         if quantum.verdict == self.verdict:
@@ -136,6 +136,8 @@ class Detection:
             reason = "its threshold or plan was set by hand, so it is not calibrated"
             if self.eigenvalue > quantum.threshold:
                 reason = "the eigenvalue is above the threshold that it was given"
+        elif self.eigenvalue <= quantum.threshold and self.bottom_eigenvalue < self.bottom_threshold:
+            reason = "the signal is in the bottom eigenvalue, and it looks at the top one only"
         elif self.eigenvalue <= quantum.threshold:
             reason = f"it tests order {self.order} alone, where the eigenvalue is within its threshold"
         elif self.eigenvalue < quantum.planted_from:
@@ -145,5 +147,16 @@ class Detection:
         return [f"  The verdicts differ: {reason}."]
 
 
-def _shown(result: Any) -> dict[str, Any]:
+def meaning(marginal_order: int | None) -> list[str]:
+    if marginal_order is None:
+        return []
+    if marginal_order == 2:
+        return ["The signal shows in pairs (marginal order 2), so pairwise methods will do."]
+    return [
+        f"The signal shows at order {marginal_order} and not in pairs. Pairwise methods miss it, "
+        "and this is the regime of the quantum speedup."
+    ]
+
+
+def shown_fields(result: Any) -> dict[str, Any]:
     return {f.name: getattr(result, f.name) for f in fields(result) if f.repr}

@@ -5,8 +5,9 @@ from numpy.typing import DTypeLike
 
 from qkikuchi.api.request import Source, as_hypergraph
 from qkikuchi.classical.centring import centre
+from qkikuchi.classical.contraction import even_tensor
 from qkikuchi.classical.operator import KikuchiOperator
-from qkikuchi.classical.sizes import choose_sizes
+from qkikuchi.classical.sizes import choose_shape
 
 
 def kikuchi(
@@ -21,8 +22,10 @@ def kikuchi(
 ) -> KikuchiOperator:
     """Eq. 12 as a SciPy LinearOperator, whose rows are the level-subsets of all vertices in colex order.
 
-    Entries are centred on the degrees. `theta` gives exactly Eq. 10 instead.
+    Entries are centred on the degrees. `theta` gives exactly Eq. 10 instead. An odd order p is
+    contracted to 2 (p - 1) first.
     """
     hypergraph = as_hypergraph(hypergraph)
-    sizes = choose_sizes(hypergraph, order=order, level=level, null=null, theta=theta)
-    return KikuchiOperator(centre(hypergraph, sizes.order, sizes.null, theta), level, dtype, device)
+    shape = choose_shape(hypergraph, order=order, level=level, null=null, theta=theta)
+    tensor = even_tensor(centre(hypergraph, shape.order, shape.null, theta))
+    return KikuchiOperator(tensor, level, dtype, device)

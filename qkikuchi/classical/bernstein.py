@@ -9,9 +9,9 @@ from math import exp, log, sqrt
 class BernsteinBound:
     """For a sum of independent, centred, symmetric matrices X, each of norm at most `reach`:
 
-    P(top eigenvalue >= offset + t) <= exp(log_factor - t^2 / (2 (variance + reach t / 3))),
+    P(norm >= offset + t) <= exp(log_factor - t^2 / (2 (variance + reach t / 3))),
 
-    where `variance` is at least the norm of the sum of E X^2, and exp(log_factor) the number of rows.
+    where `variance` is at least the norm of the sum of E X^2, and exp(log_factor) twice the rows.
     """
 
     log_factor: float
@@ -32,10 +32,10 @@ class BernsteinBound:
         linear = self.reach * exponent / 3
         return self.offset + linear + sqrt(linear**2 + 2 * self.variance * exponent)
 
-    def above_draw(self, eigenvalue: float) -> "BernsteinBound":
-        """The bound when the mean matrix is unknown, given the top eigenvalue of one null draw.
+    def above_draw(self, norm: float) -> "BernsteinBound":
+        """The bound when the mean matrix is unknown, given the norm of one null draw.
 
         The data less the draw is centred whatever the mean, with twice the variance, and by
-        Weyl's inequality its top eigenvalue is at least the difference of theirs.
+        the triangle inequality its norm is at least the difference of theirs.
         """
-        return replace(self, variance=2 * self.variance, offset=eigenvalue)
+        return replace(self, variance=2 * self.variance, offset=norm)

@@ -3,13 +3,16 @@
 Costs are nominal seconds worked out from sizes, so that a result never depends on the clock.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import comb
 
+import numpy as np
+
+from qkikuchi.classical.contraction import contracted_entries, matrix_order
 from qkikuchi.classical.draws import draws_to_reach
 from qkikuchi.classical.operator import product_cost
-from qkikuchi.classical.sizes import Sizes
+from qkikuchi.classical.sizes import Shape
 from qkikuchi.errors import InputError
 from qkikuchi.hypergraph.checks import require_whole_number
 from qkikuchi.hypergraph.hypergraph import Hypergraph
@@ -36,36 +39,43 @@ class Allowance:
     draws: int
 
 
-def allowances(
-    hypergraph: Hypergraph, sizes: Sizes, theta: float | None, significance: float, draws: int | None
-) -> tuple[Allowance, Allowance | None]:
-    """For the full order and the pairwise marginal. A graph is its own marginal, and is tested once."""
+def full_order_allowance(
+    hypergraph: Hypergraph, shape: Shape, theta: float | None, significance: float, draws: int | None
+) -> Allowance:
+    """An odd order always gets draws: its entries share edges, so no bound holds for it."""
+    cost = 0.0 if shape.order % 2 else full_order_seconds(hypergraph, shape, theta) / _FULL_ORDER_SECONDS
+    allowance = _allowance(1 - PAIRWISE_SHARE, significance, cost)
+    if draws is None:
+        return allowance
+    fewest = draws_to_reach(allowance.significance) - 1
+    require_whole_number(f"At significance {significance}, the number of draws", draws, max(fewest, 1))
+    return replace(allowance, draws=draws)
+
+
+def pairwise_allowance(hypergraph: Hypergraph, significance: float) -> Allowance:
+    incidences = sum(size * edges for size, edges in hypergraph.sizes.items())
+    return _allowance(PAIRWISE_SHARE, significance, _draw_seconds(incidences) / _PAIRWISE_SECONDS)
+
+
+def full_order_seconds(hypergraph: Hypergraph, shape: Shape, theta: float | None = None) -> float:
+    """For one draw."""
+    n, order = len(shape.kept), matrix_order(shape.order)
+    entries = shape.edges if theta is None else round(theta * comb(n, shape.order))
+    if shape.order % 2:
+        degrees = np.bincount(hypergraph.edges_of(shape.order).ravel(), minlength=shape.vertices)
+        entries = contracted_entries(degrees[shape.kept], shape.order)
+    flops = product_cost(n, order, shape.level, entries)[0]
+    product = flops * _SECONDS_PER_FLOP + comb(n, shape.level) * _SECONDS_PER_ROW
+    return _PRODUCTS_PER_SOLVE * product + _draw_seconds(entries * order)
+
+
+def _allowance(share: Fraction, significance: float, part_of_budget_per_draw: float) -> Allowance:
     if not 0 < significance < 1:
         raise InputError(f"The significance must lie between 0 and 1, not at {significance}. Try 0.01.")
-    total = Fraction(str(significance))  # as the decimal that was typed, so that p = 0.01 meets 0.01
-    share = PAIRWISE_SHARE if max(hypergraph.sizes) > 2 else Fraction(0)
-    full = _allowance(1 - share, total, _full_order_seconds(sizes, theta) / _FULL_ORDER_SECONDS)
-    if draws is not None:
-        fewest = draws_to_reach(full.significance) - 1
-        require_whole_number(f"At significance {significance}, the number of draws", draws, max(fewest, 1))
-        full = Allowance(full.share, full.significance, draws)
-    if not share:
-        return full, None
-    incidences = sum(size * edges for size, edges in hypergraph.sizes.items())
-    return full, _allowance(share, total, _draw_seconds(incidences) / _PAIRWISE_SECONDS)
-
-
-def _allowance(share: Fraction, significance: Fraction, part_of_budget_per_draw: float) -> Allowance:
-    draws = max(_FEWEST_DRAWS, draws_to_reach(share * significance))
-    return Allowance(share, share * significance, draws if draws <= 1 / part_of_budget_per_draw else 0)
-
-
-def _full_order_seconds(sizes: Sizes, theta: float | None) -> float:
-    n = sizes.tensor.vertices
-    edges = sizes.edges if theta is None else round(theta * comb(n, sizes.order))
-    flops = product_cost(n, sizes.order, sizes.level, edges)[0]
-    product = flops * _SECONDS_PER_FLOP + comb(n, sizes.level) * _SECONDS_PER_ROW
-    return _PRODUCTS_PER_SOLVE * product + _draw_seconds(edges * sizes.order)
+    own = share * Fraction(str(significance))  # as the decimal that was typed, so that p = 0.01 meets 0.01
+    draws = max(_FEWEST_DRAWS, draws_to_reach(own))
+    affordable = not part_of_budget_per_draw or draws <= 1 / part_of_budget_per_draw
+    return Allowance(share, own, draws if affordable else 0)
 
 
 def _draw_seconds(incidences: int) -> float:

@@ -1,4 +1,4 @@
-"""Where the null puts the top Kikuchi eigenvalue, found without looking at the data's own spectrum."""
+"""Where the null puts the Kikuchi spectrum's ends, found without looking at the data's own spectrum."""
 
 import secrets
 from dataclasses import dataclass, field, replace
@@ -7,7 +7,7 @@ from enum import IntEnum
 import numpy as np
 
 from qkikuchi.classical.bernstein import BernsteinBound
-from qkikuchi.classical.budget import Allowance, allowances
+from qkikuchi.classical.budget import Allowance, full_order_allowance
 from qkikuchi.classical.draws import NullDraws, child, run_draws
 from qkikuchi.classical.full_order import NEGLIGIBLE, FullOrderDraw, given_edge_count, kikuchi_bound
 from qkikuchi.classical.lanczos import Eigenvalue
@@ -25,6 +25,9 @@ class Stream(IntEnum):
     DRAWS = 1
     DATA = 2
     PAIRWISE = 3
+    PILOTS = 4
+    EXCHANGES = 5
+    RECOVERY = 6
 
     def of(self, seed: int) -> np.random.SeedSequence:
         return child(np.random.SeedSequence(seed), self.value)
@@ -32,15 +35,20 @@ class Stream(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class Calibration(Sizes):
-    """The full-order test rejects when the top eigenvalue is above `threshold`."""
+    """The full-order test rejects when the top eigenvalue is above `threshold`,
+    or the bottom one is below `bottom_threshold`."""
 
     significance: float  # of both tests together
     threshold: float
+    shift: float  # the statistic is the larger of the top eigenvalue and this less the bottom one
     seed: int
     null_eigenvalues: np.ndarray = field(repr=False)  # empty where a bound stands in for them
     reference: NullDraws | BernsteinBound = field(repr=False)
     full_order_allowance: Allowance = field(repr=False)
-    pairwise_allowance: Allowance | None = field(repr=False)
+
+    @property
+    def bottom_threshold(self) -> float:
+        return self.shift - self.threshold
 
 
 def calibrate(
@@ -60,11 +68,12 @@ def calibrate(
     seed = secrets.randbelow(2**32) if seed is None else seed
     require_whole_number("The seed", seed, 0)
     sizes = choose_sizes(hypergraph, order=order, level=level, null=null, theta=theta)
-    full, pairwise = allowances(hypergraph, sizes, theta, significance, draws)
-    task = FullOrderDraw(sizes.tensor, sizes.level, _null_model(sizes, theta, seed), device)
+    full = full_order_allowance(hypergraph, sizes, theta, significance, draws)
+    task = FullOrderDraw(sizes.centred, sizes.level, _null_model(sizes, theta, seed), device)
     eigenvalues: tuple[Eigenvalue, ...] = ()
     reference: NullDraws | BernsteinBound
     if full.draws:
+        task = task.aligned(Stream.PILOTS.of(seed))
         eigenvalues = tuple(run_draws(task, Stream.DRAWS.of(seed), full.draws, "Null draws", progress))
         reference = NullDraws(eigenvalues, NEGLIGIBLE)
         note = f"The threshold comes from {full.draws:,} null draws."
@@ -78,18 +87,18 @@ def calibrate(
         **vars(replace(sizes, notes=(*sizes.notes, note))),
         significance=significance,
         threshold=reference.threshold(full.significance),
+        shift=task.shift,
         seed=int(seed),
         null_eigenvalues=np.array([draw.value for draw in eigenvalues]),
         reference=reference,
         full_order_allowance=full,
-        pairwise_allowance=pairwise,
     )
 
 
 def _null_model(sizes: Sizes, theta: float | None, seed: int) -> NullModel:
     if sizes.null == "uniform":
         return UniformNull(sizes.tensor.vertices, sizes.order, sizes.edges, theta)
-    return DegreeNull.around(sizes.tensor.edges, np.random.default_rng(Stream.ORIGIN.of(seed)))
+    return DegreeNull.around(sizes.centred.edges, np.random.default_rng(Stream.ORIGIN.of(seed)))
 
 
 def _bound(sizes: Sizes, theta: float | None, task: FullOrderDraw, seed: int) -> BernsteinBound:

@@ -5,11 +5,12 @@ from fractions import Fraction
 
 import numpy as np
 
+from qkikuchi.classical.budget import pairwise_allowance
 from qkikuchi.classical.calibration import Calibration, Stream, calibrate
-from qkikuchi.classical.full_order import kikuchi_statistic
+from qkikuchi.classical.full_order import kikuchi_extremes
 from qkikuchi.classical.lanczos import top_eigenvalue
 from qkikuchi.classical.operator import KikuchiOperator
-from qkikuchi.classical.pairwise import pairwise_p_value
+from qkikuchi.classical.pairwise import pairwise_test
 from qkikuchi.classical.sizes import Sizes, choose_sizes
 from qkikuchi.hypergraph.hypergraph import Hypergraph, counted
 from qkikuchi.progress import Progress, silent
@@ -25,7 +26,8 @@ class ClassicalTest(Calibration):
 
     verdict: str  # "planted" or "random"
     p_value: float
-    eigenvalue: float  # of the Kikuchi matrix, to set beside `threshold`
+    eigenvalue: float  # the Kikuchi matrix's top one, to set beside `threshold`
+    bottom_eigenvalue: float  # to set beside `bottom_threshold`
     marginal_order: int | None  # the lowest order that carries signal
     full_order_p_value: float  # before correcting for the other test
 
@@ -61,27 +63,24 @@ def classical_test(
     )
     tensor, level, full = calibration.tensor, calibration.level, calibration.full_order_allowance
     rng = np.random.default_rng(Stream.DATA.of(calibration.seed))
-    statistic = kikuchi_statistic(tensor, level, rng, device).value
-    full_order = Fraction(calibration.reference.p_value(statistic))
+    ends = kikuchi_extremes(tensor, level, rng, device)
+    full_order = Fraction(calibration.reference.p_value(ends.statistic(calibration.shift).value))
     p_value = min(full_order / full.share, Fraction(1))
     marginal_order = calibration.order if full_order <= full.significance else None
-    notes = calibration.notes
-    if allowance := calibration.pairwise_allowance:
-        # Above this, the pairwise p-value could change neither the joint one nor the marginal order.
-        ceiling = max(p_value * allowance.share, allowance.significance)
-        pairwise = pairwise_p_value(
-            hypergraph, allowance, ceiling, Stream.PAIRWISE.of(calibration.seed), progress
-        )
-        if pairwise is not None:
-            p_value = min(p_value, pairwise / allowance.share)
-            marginal_order = 2 if pairwise <= allowance.significance else marginal_order
-        notes += (_pairwise_note(hypergraph, allowance.draws),)
+    pairs = pairwise_allowance(hypergraph, significance)
+    # Above this, the pairwise p-value could change neither the joint one nor the marginal order.
+    ceiling = max(p_value * pairs.share, pairs.significance)
+    if pairwise := pairwise_test(hypergraph, pairs, ceiling, Stream.PAIRWISE.of(calibration.seed), progress):
+        p_value = min(p_value, pairwise.p_value / pairs.share)
+        marginal_order = 2 if pairwise.p_value <= pairs.significance else marginal_order
+    notes = (*calibration.notes, _pairwise_note(hypergraph, pairs.draws))
     operator = KikuchiOperator(tensor, level, np.float64, device)
     return ClassicalTest(
         **vars(replace(calibration, notes=notes)),
         verdict="random" if marginal_order is None else "planted",
         p_value=float(p_value),
         eigenvalue=top_eigenvalue(operator, rng, _REPORTING_TOLERANCE).value,
+        bottom_eigenvalue=ends.bottom,
         marginal_order=marginal_order,
         full_order_p_value=float(full_order),
     )

@@ -10,7 +10,7 @@ import numpy as np
 from qkikuchi.classical.lanczos import Eigenvalue
 from qkikuchi.progress import Progress
 
-SOLVER_TOLERANCE = 1e-3  # on the residual; the eigenvalue's own error is nearer its square
+SOLVER_TOLERANCE = 1e-3  # as a fraction of the matrix's norm
 
 NullTask = Callable[[np.random.SeedSequence], Eigenvalue]
 """One null draw's statistic from one seed. Tasks are picklable, so any executor can map them."""

@@ -1,4 +1,4 @@
-"""The full-order statistic: the top eigenvalue of the Kikuchi matrix."""
+"""The full-order statistic: the extreme eigenvalues of the Kikuchi matrix."""
 
 from dataclasses import dataclass, replace
 from math import comb, log
@@ -6,8 +6,8 @@ from math import comb, log
 import numpy as np
 
 from qkikuchi.classical.bernstein import BernsteinBound
-from qkikuchi.classical.draws import SOLVER_TOLERANCE
-from qkikuchi.classical.lanczos import Eigenvalue, top_eigenvalue
+from qkikuchi.classical.contraction import even_tensor
+from qkikuchi.classical.extremes import Extremes, TwoSidedDraw, extremes
 from qkikuchi.classical.nulls import NullModel
 from qkikuchi.classical.operator import KikuchiOperator
 from qkikuchi.classical.tensor import CentredTensor, elementary_symmetric
@@ -16,24 +16,23 @@ NEGLIGIBLE = 1e-2  # beside entries of size one; all that is left where the degr
 
 
 @dataclass(frozen=True, eq=False)
-class FullOrderDraw:
-    """The statistic of one null draw, centred and scaled as the data is."""
+class FullOrderDraw(TwoSidedDraw):
+    """One null draw of the edges, centred, scaled and contracted as the data is."""
 
-    tensor: CentredTensor
+    centred: CentredTensor
     level: int
     null: NullModel
     device: str
 
-    def __call__(self, seed: np.random.SeedSequence) -> Eigenvalue:
-        rng = np.random.default_rng(seed)
+    def extremes(self, rng: np.random.Generator) -> Extremes:
         edges = np.sort(self.null.draw(rng))
-        drawn = replace(self.tensor, edges=edges, values=np.ones(len(edges)))
-        return kikuchi_statistic(drawn, self.level, rng, self.device)
+        drawn = replace(self.centred, edges=edges, values=np.ones(len(edges)))
+        return kikuchi_extremes(even_tensor(drawn), self.level, rng, self.device)
 
 
-def kikuchi_statistic(tensor: CentredTensor, level: int, rng: np.random.Generator, device: str) -> Eigenvalue:
+def kikuchi_extremes(tensor: CentredTensor, level: int, rng: np.random.Generator, device: str) -> Extremes:
     """The one solver, precision and tolerance by which the data and the draws are compared."""
-    return top_eigenvalue(KikuchiOperator(tensor, level, np.float32, device), rng, SOLVER_TOLERANCE)
+    return extremes(KikuchiOperator(tensor, level, np.float32, device), rng)
 
 
 def kikuchi_bound(tensor: CentredTensor, level: int) -> BernsteinBound:
@@ -49,7 +48,7 @@ def kikuchi_bound(tensor: CentredTensor, level: int) -> BernsteinBound:
     )
     least_probability = min(float(weights[-tensor.order :].prod()), 1.0)
     variance = tensor.scale**2 * edges_in_a_row * (1 - least_probability)
-    return BernsteinBound(log(comb(tensor.vertices, level)), variance, tensor.scale)
+    return BernsteinBound(log(2 * comb(tensor.vertices, level)), variance, tensor.scale)
 
 
 def given_edge_count(bound: BernsteinBound, tensor: CentredTensor) -> BernsteinBound:

@@ -1,18 +1,19 @@
-"""The pairwise marginal: whether some groups of vertices share more edges than their degrees explain."""
+"""The pairwise marginal: whether groups of vertices share more or fewer edges than degrees explain."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from math import log
 
 import numpy as np
 from numba import njit
+from scipy.sparse import csr_array
 from scipy.sparse.linalg import LinearOperator
 
 from qkikuchi.classical.bernstein import BernsteinBound
 from qkikuchi.classical.budget import Allowance
-from qkikuchi.classical.draws import SOLVER_TOLERANCE, NullDraws, child, run_draws
-from qkikuchi.classical.lanczos import Eigenvalue, top_eigenvalue
+from qkikuchi.classical.draws import NullDraws, child, run_draws
+from qkikuchi.classical.extremes import Extremes, TwoSidedDraw, extremes
 from qkikuchi.classical.nulls import DegreeNull
 from qkikuchi.hypergraph.hypergraph import Hypergraph
 from qkikuchi.progress import Progress
@@ -24,7 +25,7 @@ _NEGLIGIBLE = 1e-12
 class PairwiseOperator(LinearOperator):
     """N C N, from `layers`, the edges of each size.
 
-    Off its zero diagonal, C[i, j] sums (edges holding i and j - d_i d_j / m) / (size - 1) over the sizes.
+    Off its zero diagonal, C[i, j] sums (edges holding i and j) / (size - 1) - d_i d_j / sum(d) over sizes.
     N = (degree + mean degree)^(-1/2) stops hubs and leaves from drawing the top eigenvector to themselves.
     """
 
@@ -35,14 +36,28 @@ class PairwiseOperator(LinearOperator):
         for edges in layers:
             own = np.bincount(edges.ravel(), minlength=vertices)
             degrees += own
-            self._diagonal += own * (1 - own / len(edges)) / (edges.shape[1] - 1)
+            self._diagonal += own / (edges.shape[1] - 1) - own**2 / edges.size
         self.normaliser = np.where(degrees > 0, (degrees + degrees[degrees > 0].mean()) ** -0.5, 0.0)
+
+    def dense(self) -> np.ndarray:
+        n = self.shape[0]
+        matrix = np.zeros((n, n))
+        for edges in self._layers:
+            count, size = edges.shape
+            starts = np.arange(0, edges.size + 1, size)
+            incidence = csr_array((np.ones(edges.size), edges.ravel(), starts), (count, n))
+            degrees = incidence.sum(axis=0)
+            matrix += (incidence.T @ incidence).toarray() / (size - 1) - np.outer(
+                degrees, degrees / edges.size
+            )
+        np.fill_diagonal(matrix, 0)
+        return self.normaliser[:, None] * matrix * self.normaliser
 
     def _matvec(self, x: np.ndarray) -> np.ndarray:
         x = self.normaliser * x.ravel()
         y = -self._diagonal * x
         for edges in self._layers:
-            _add_covariance(edges, x, y)
+            _add_excess(edges, x, y)
         return self.normaliser * y
 
     def _adjoint(self) -> "PairwiseOperator":
@@ -50,61 +65,78 @@ class PairwiseOperator(LinearOperator):
 
 
 @njit(cache=True, nogil=True)
-def _add_covariance(edges: np.ndarray, x: np.ndarray, y: np.ndarray) -> None:
+def _add_excess(edges: np.ndarray, x: np.ndarray, y: np.ndarray) -> None:
     count, size = edges.shape
     totals = np.zeros(count)
     for edge in range(count):
         for k in range(size):
             totals[edge] += x[np.uint32(edges[edge, k])]
-    mean = totals.mean()
+    mean = totals.mean() / size
     for edge in range(count):
-        share = (totals[edge] - mean) / (size - 1)
+        share = totals[edge] / (size - 1) - mean
         for k in range(size):
             y[np.uint32(edges[edge, k])] += share
 
 
 @dataclass(frozen=True, eq=False)
-class PairwiseDraw:
-    """The statistic of one null draw, in which each size of edge keeps its own degrees."""
+class PairwiseDraw(TwoSidedDraw):
+    """One null draw, in which each size of edge keeps its own degrees."""
 
     nulls: tuple[DegreeNull, ...]
     vertices: int
 
-    def __call__(self, seed: np.random.SeedSequence) -> Eigenvalue:
-        rng = np.random.default_rng(seed)
-        return _statistic(PairwiseOperator([null.draw(rng) for null in self.nulls], self.vertices), rng)
+    def extremes(self, rng: np.random.Generator) -> Extremes:
+        return extremes(PairwiseOperator([null.draw(rng) for null in self.nulls], self.vertices), rng)
 
 
-def pairwise_p_value(
+@dataclass(frozen=True, eq=False)
+class PairwiseTest:
+    p_value: Fraction  # before correcting for the other test
+    statistic: float
+    threshold: float
+    null_statistics: np.ndarray = field(repr=False)  # empty where a bound stands in for them
+
+
+def pairwise_test(
     hypergraph: Hypergraph,
     allowance: Allowance,
     ceiling: Fraction,
     seed: np.random.SeedSequence,
     progress: Progress,
-) -> Fraction | None:
-    """The p-value, or None as soon as it is sure to exceed `ceiling`, which saves the remaining draws."""
-    layers = [hypergraph.edges_of(size).copy() for size in hypergraph.sizes if size > 1]
+) -> PairwiseTest | None:
+    """None as soon as the p-value is sure to exceed `ceiling`, which saves the remaining draws."""
+    layers, n = layers_of(hypergraph), len(hypergraph.vertices)
     rng = np.random.default_rng(child(seed, 0))
-    operator = PairwiseOperator(layers, len(hypergraph.vertices))
-    statistic = _statistic(operator, rng).value
-    task = PairwiseDraw(tuple(DegreeNull.around(edges, rng) for edges in layers), len(hypergraph.vertices))
-    if not allowance.draws:
-        return Fraction(_bound(operator).above_draw(task(child(seed, 1)).value).p_value(statistic))
-    p_value = step = Fraction(1, 1 + allowance.draws)
-    for draw in run_draws(task, child(seed, 1), allowance.draws, _TASK, progress):
-        p_value += step * NullDraws((draw,), _NEGLIGIBLE).reaching(statistic)
-        if p_value > ceiling:
-            progress(_TASK, allowance.draws, allowance.draws)
-            return None
-    return p_value
+    operator = PairwiseOperator(layers, n)
+    ends = extremes(operator, rng)
+    task = PairwiseDraw(tuple(DegreeNull.around(edges, rng) for edges in layers), n)
+    if allowance.draws:
+        task = task.aligned(child(seed, 2))
+    statistic = ends.statistic(task.shift).value
+    draws, reaching = [], 0
+    reference: NullDraws | BernsteinBound
+    if allowance.draws:
+        for draw in run_draws(task, child(seed, 1), allowance.draws, _TASK, progress):
+            draws.append(draw)
+            reaching += NullDraws((draw,), _NEGLIGIBLE).reaching(statistic)
+            if Fraction(1 + reaching, 1 + allowance.draws) > ceiling:
+                progress(_TASK, allowance.draws, allowance.draws)
+                return None
+        reference = NullDraws(tuple(draws), _NEGLIGIBLE)
+    else:
+        reference = _bound(operator).above_draw(task(child(seed, 1)).value)
+    p_value, threshold = Fraction(reference.p_value(statistic)), reference.threshold(allowance.significance)
+    test = PairwiseTest(p_value, statistic, threshold, np.array([draw.value for draw in draws]))
+    return test if p_value <= ceiling else None
 
 
-def _statistic(operator: PairwiseOperator, rng: np.random.Generator) -> Eigenvalue:
-    return top_eigenvalue(operator, rng, SOLVER_TOLERANCE)
+def layers_of(hypergraph: Hypergraph) -> list[np.ndarray]:
+    """The edges of each size that holds a pair."""
+    return [hypergraph.edges_of(size).copy() for size in hypergraph.sizes if size > 1]
 
 
 def _bound(operator: PairwiseOperator) -> BernsteinBound:
     """An edge's term has norm at most max N^2. The terms' absolute values sum to a matrix of norm below
     one, as N^2 times its row sums is, so the variance is at most max N^2 too."""
     reach = float(operator.normaliser.max() ** 2)
-    return BernsteinBound(log(operator.shape[0]), reach, reach)
+    return BernsteinBound(log(2 * operator.shape[0]), reach, reach)

@@ -1,4 +1,3 @@
-from itertools import combinations
 from math import sqrt
 
 import numpy as np
@@ -79,7 +78,9 @@ def test_dropping_uncovered_vertices_keeps_the_top_eigenvalue(level):
         ((2, 4, 6), 12, (4, 4)),
         ((4,), 60, (4, 2)),
         ((2, 6, 8), 12, (6, 6)),
-        ((2, 3), 12, (2, 2)),
+        ((2, 3), 12, (3, 4)),
+        ((3, 4), 12, (4, 4)),
+        ((2, 3), 2000, (2, 1)),
         ((4,), 5, (4, 2)),
     ],
 )
@@ -93,7 +94,7 @@ def test_default_order_and_level(sizes, n, expected):
     ("options", "cause"),
     [
         ({"order": 6}, "sizes 2, 3, 4"),
-        ({"order": 3}, "even"),
+        ({"order": 3, "level": 1}, "from 2 to 6"),
         ({"level": 1}, "from 2 to 6"),
         ({"level": 7}, "from 2 to 6"),
         ({"null": "flat"}, "'degree' or 'uniform'"),
@@ -106,9 +107,11 @@ def test_impossible_options_are_refused(options, cause):
         choose_sizes(uneven(8, (2, 3, 4), 0.5), **options)
 
 
-@pytest.mark.parametrize("edges", [[], [[1]], list(combinations(range(5), 3))])
-def test_a_hypergraph_without_even_edges_is_refused(edges):
-    with pytest.raises(InputError, match="even size"):
+@pytest.mark.parametrize(
+    ("edges", "cause"), [([], "two or more"), ([[1]], "two or more"), ([[1, 2, 3]], "at least 5 vertices")]
+)
+def test_a_hypergraph_with_no_usable_size_is_refused(edges, cause):
+    with pytest.raises(InputError, match=cause):
         choose_sizes(Hypergraph(edges))
 
 

@@ -19,7 +19,7 @@ from qkikuchi.classical.draws import NullDraws, run_draws
 from qkikuchi.classical.full_order import FullOrderDraw, kikuchi_bound
 from qkikuchi.classical.lanczos import Eigenvalue
 from qkikuchi.classical.nulls import DegreeNull
-from qkikuchi.classical.pairwise import PairwiseOperator, pairwise_p_value
+from qkikuchi.classical.pairwise import PairwiseOperator, pairwise_test
 from qkikuchi.errors import InputError
 from qkikuchi.hypergraph.hypergraph import Hypergraph
 from qkikuchi.models.hsbm import HSBM
@@ -49,14 +49,37 @@ def test_a_pairwise_signal_in_edges_of_another_size_gives_marginal_order_2():
     assert f"leaves out {triples.sizes[3]} of other sizes" in " ".join(test.notes)
 
 
-def test_a_graph_is_tested_once_at_the_whole_significance():
-    test = classical_test(assortative(24, 2, 90, 0.8, np.random.default_rng(0)), seed=0)
-    assert (test.verdict, test.marginal_order, test.p_value) == ("planted", 2, 1 / 126)
+def test_hubs_do_not_hide_a_graphs_communities():
+    rng = np.random.default_rng(0)
+    weights, side = rng.pareto(1.2, 400) + 1, np.arange(400) % 2
+    pairs = rng.choice(400, (3000, 2), p=weights / weights.sum())
+    pairs = pairs[(side[pairs[:, 0]] == side[pairs[:, 1]]) | (rng.random(3000) < 0.25)]
+    test = classical_test(Hypergraph(pairs), seed=0, significance=0.05)
+    assert (test.verdict, test.marginal_order) == ("planted", 2)
+
+
+@pytest.mark.parametrize(
+    ("hypergraph", "marginal_order"),
+    [
+        (HSBM(30, 2, 2, 0.3, -0.6).sample(0), 2),
+        (HSBM(30, 2, 3, 0.4, -0.6).sample(0), 2),
+        (HSBM(16, 4, 2, 0.3, -1.5).sample(0), 4),
+        (Hypergraph(np.random.default_rng(0).integers(8, size=(90, 3)) * 3 + np.arange(3)), 2),
+    ],
+    ids=["bipartite", "tripartite", "negative epsilon", "one vertex of each part"],
+)
+def test_a_signal_of_the_opposite_sign_is_found(hypergraph, marginal_order):
+    test = classical_test(hypergraph, seed=0, **QUICK)
+    assert (test.verdict, test.marginal_order) == ("planted", marginal_order)
+    if test.order % 2 == 0:
+        exact = np.linalg.eigvalsh(brute_force_kikuchi(test.tensor, 2))[0]
+        assert test.bottom_eigenvalue == pytest.approx(exact, rel=1e-3)
+        assert test.bottom_eigenvalue < test.bottom_threshold
 
 
 @pytest.mark.parametrize(
     ("sigma", "sizes", "null"),
-    [(0, 4, "uniform"), (0, 4, "degree"), (0.4, 4, "degree"), (0.4, (2, 3, 4), "degree")],
+    [(0, 4, "uniform"), (0, 4, "degree"), (0.4, 4, "degree"), (0.4, (2, 3, 4), "degree"), (0.4, 3, "degree")],
 )
 def test_false_alarms_stay_within_the_significance(sigma, sizes, null):
     nulls = [lognormal_null(13, sizes, 0.25, sigma, np.random.default_rng(seed)) for seed in range(60)]
@@ -65,7 +88,9 @@ def test_false_alarms_stay_within_the_significance(sigma, sizes, null):
     assert sum(test.verdict == "planted" for test in tests) <= binom.ppf(0.95, len(tests), 0.2)
     for test in tests:
         assert (test.verdict == "planted") == (test.p_value <= 0.2)
-        assert (test.full_order_p_value <= 0.16) == (test.eigenvalue > test.threshold)
+        assert (test.full_order_p_value <= 0.16) == (
+            test.eigenvalue > test.threshold or test.bottom_eigenvalue < test.bottom_threshold
+        )
 
 
 def test_uneven_degrees_fool_only_the_uniform_null():
@@ -147,19 +172,23 @@ def test_the_pairwise_operator_matches_its_definition():
     hypergraph = lognormal_null(9, (2, 3, 5), 0.4, 0.4, np.random.default_rng(0))
     layers = [hypergraph.edges_of(size).copy() for size in (2, 3, 5)]
     incidences = [np.array([[vertex in edge for edge in edges] for vertex in range(9)]) for edges in layers]
-    matrix = sum(np.cov(b, bias=True) * b.shape[1] / (b[:, 0].sum() - 1) for b in incidences)
+    matrix = sum(
+        1.0 * b @ b.T / (b[:, 0].sum() - 1) - np.outer(b.sum(axis=1), b.sum(axis=1)) / b.sum()
+        for b in incidences
+    )
     np.fill_diagonal(matrix, 0)
     degrees = np.hstack(incidences).sum(axis=1)
     regularised = degrees + degrees.mean()
-    assert PairwiseOperator(layers, 9) @ np.eye(9) == pytest.approx(
-        matrix / np.sqrt(np.outer(regularised, regularised))
-    )
+    operator, expected = PairwiseOperator(layers, 9), matrix / np.sqrt(np.outer(regularised, regularised))
+    assert operator @ np.eye(9) == pytest.approx(expected)
+    assert operator.dense() == pytest.approx(expected)
 
 
 def test_pairwise_draws_stop_early_only_above_the_ceiling():
     def p_value(ceiling):
         allowance = Allowance(Fraction(1), Fraction(1, 20), 39)
-        return pairwise_p_value(PLANTED, allowance, ceiling, np.random.SeedSequence(0), silent)
+        test = pairwise_test(PLANTED, allowance, ceiling, np.random.SeedSequence(0), silent)
+        return test and test.p_value
 
     whole = p_value(Fraction(1))
     assert p_value(whole) == whole

@@ -1,0 +1,132 @@
+"""What `recover` returns, as fields, as files and as text for a person."""
+
+import csv
+import json
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TextIO
+
+from qkikuchi.api.detection import meaning
+from qkikuchi.classical.search import Finding, Search
+from qkikuchi.errors import InputError
+from qkikuchi.hypergraph.files import FilePath, atomic_write
+from qkikuchi.hypergraph.hypergraph import counted
+
+FORMAT_VERSION = 1
+
+_TABLES = (".csv", ".json")
+_LISTED_COMMUNITIES = 12
+_LISTED_MEMBERS = 8
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
+
+
+@dataclass(frozen=True, eq=False)
+class Recovery:
+    """Communities are numbered from 0, largest first. With no evidence of any, every label is None."""
+
+    verdict: str
+    p_value: float
+    significance: float
+    marginal_order: int | None
+    communities: int
+    labels: dict[Any, int | None]  # by the caller's ids; None where a vertex has no edge to go by
+    confidence: dict[Any, float | None]  # a label's probability in the fitted model, given all the others
+    order: int | None  # of the Kikuchi matrix, like `level`; None where pairs alone gave the answer
+    level: int | None
+    seed: int
+    notes: tuple[str, ...]
+    search: Search = field(repr=False)
+    finding: Finding = field(repr=False)
+
+    @classmethod
+    def of(cls, search: Search, finding: Finding) -> "Recovery":
+        ids, recovered, notes = search.hypergraph.vertices, finding.recovered, finding.notes
+        labels: dict[Any, int | None] = dict.fromkeys(ids)
+        confidence: dict[Any, float | None] = dict.fromkeys(ids)
+        if recovered:
+            rows = zip(ids, recovered.labels.tolist(), recovered.confidence.tolist(), strict=True)
+            for vertex, label, probability in rows:
+                if label >= 0:
+                    labels[vertex], confidence[vertex] = label, probability
+            if search.communities is None:
+                notes += ("The number of communities was estimated.",)
+        return cls(
+            verdict="planted" if recovered else "random",
+            p_value=finding.p_value,
+            significance=search.significance,
+            marginal_order=finding.marginal_order,
+            communities=recovered.communities if recovered else 0,
+            labels=labels,
+            confidence=confidence,
+            order=finding.shape.order if finding.shape else None,
+            level=finding.shape.level if finding.shape else None,
+            seed=search.seed,
+            notes=notes,
+            search=search,
+            finding=finding,
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        names = self._names()
+        plain = {name: value for name, value in vars(self).items() if name not in ("search", "finding")}
+        return {"format_version": FORMAT_VERSION, **plain} | {
+            "labels": dict(zip(names, self.labels.values(), strict=True)),
+            "confidence": dict(zip(names, self.confidence.values(), strict=True)),
+            "notes": list(self.notes),
+        }
+
+    def save(self, path: FilePath) -> None:
+        """Write a .csv with a row for each vertex, or a .json with everything."""
+        suffix = require_suffix(path, _TABLES)
+        with atomic_write(path) as stream:
+            if suffix == ".json":
+                print(json.dumps(self.to_dict(), indent=2), file=stream)
+            else:
+                self._write_csv(stream)
+
+    def __repr__(self) -> str:
+        evidence = f"with p = {self.p_value:.2g} at significance {self.significance:g} (seed {self.seed})"
+        if self.communities:
+            lines = [f"Found {self.communities} communities, {evidence}.", *meaning(self.marginal_order), ""]
+            lines += self._table()
+        else:
+            lines = [f"There is no evidence of communities, {evidence}, so no partition is given."]
+        return "\n".join([*lines, "", "Notes", *(f"  {note}" for note in self.notes)])
+
+    def _table(self) -> list[str]:
+        lines = ["  community  vertices  mean confidence  members"]
+        for community in range(min(self.communities, _LISTED_COMMUNITIES)):
+            members = [vertex for vertex, label in self.labels.items() if label == community]
+            mean = sum(self.confidence[vertex] or 0 for vertex in members) / len(members)
+            listed = ", ".join(map(str, members[:_LISTED_MEMBERS])) + ", ..." * (
+                len(members) > _LISTED_MEMBERS
+            )
+            lines.append(f"  {community:9}  {len(members):8,}  {mean:15.3f}  {listed}")
+        if self.communities > _LISTED_COMMUNITIES:
+            lines.append(f"  and {self.communities - _LISTED_COMMUNITIES} smaller ones")
+        if unassigned := list(self.labels.values()).count(None):
+            lines.append(f"  Unassigned, with no edge to go by: {counted(unassigned, 'vertex', 'vertices')}")
+        return lines
+
+    def _names(self) -> list[str]:
+        names = list(map(str, self.labels))
+        if len(set(names)) < len(names):
+            clash = Counter(names).most_common(1)[0][0]
+            raise InputError(f"Two vertex ids are both written {clash!r}. Give them distinct names.")
+        return names
+
+    def _write_csv(self, stream: TextIO) -> None:
+        rows = csv.writer(stream)
+        rows.writerow(["vertex", "community", "confidence", "format_version"])
+        for name, (vertex, label) in zip(self._names(), self.labels.items(), strict=True):
+            # A leading apostrophe stops a spreadsheet from running an id as a formula.
+            guarded = isinstance(vertex, str) and name.startswith(_FORMULA_STARTS)
+            confidence = None if label is None else f"{self.confidence[vertex]:.6f}"
+            rows.writerow(["'" * guarded + name, label, confidence, FORMAT_VERSION])
+
+
+def require_suffix(path: FilePath, suffixes: tuple[str, ...]) -> str:
+    if (suffix := Path(path).suffix.lower()) not in suffixes:
+        raise InputError(f"Cannot write {path}. Try a name that ends in {', '.join(suffixes)}.")
+    return suffix

@@ -1,0 +1,176 @@
+"""A degree-corrected block model, and labels refined by its likelihood.
+
+A set's rate of being an edge is the product of its vertices' weights, times an affinity for its kind: the
+multiset of its communities. Every affinity is fitted, so nothing assumes that edges lie inside communities.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from math import comb
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import gammaln, softmax
+
+from qkikuchi.classical.centring import fit_weights
+from qkikuchi.hypergraph.subsets import all_subsets, rank
+
+_MOST_ROUNDS = 40
+_MOST_TABLE_ENTRIES = 20_000_000
+_TINY = 1e-300
+
+
+@dataclass(frozen=True, eq=False)
+class Partition:
+    labels: np.ndarray = field(repr=False)  # from 0, for each vertex; -1 where it has no edge to go by
+    confidence: np.ndarray = field(repr=False)  # the label's probability, given every other vertex's
+    communities: int
+    evidence: float  # the log of the odds against a model with no communities
+
+
+class Layer(Protocol):
+    """Edges that share one table of affinities."""
+
+    size: int
+    degrees: np.ndarray
+    weights: np.ndarray
+
+    def company(self, labels: np.ndarray, communities: int) -> np.ndarray:
+        """[i, r] counts the edges of vertex i whose other vertices are of kind r."""
+
+
+class WholeEdges:
+    """Edges of one size, with an affinity for every kind."""
+
+    def __init__(self, edges: np.ndarray, vertices: int) -> None:
+        self.size = edges.shape[1]
+        self.degrees = np.bincount(edges.ravel(), minlength=vertices)
+        self.weights = fit_weights(self.degrees, self.size)
+        self._columns = np.array(edges.T, np.intp, order="C")
+
+    def company(self, labels: np.ndarray, communities: int) -> np.ndarray:
+        members = labels[self._columns]
+        kind = members[0]
+        for size, column in enumerate(members[1:], 2):
+            kind = _kinds(size, communities).joined.ravel()[kind * communities + column]
+        kinds = _kinds(self.size, communities)
+        rests = len(kinds.rests)
+        places = self._columns * rests + kinds.without.ravel()[kind * communities + members]
+        return np.bincount(places.ravel(), minlength=len(labels) * rests).reshape(-1, rests)
+
+
+class PairsOfEdges:
+    """Edges of any sizes, each taken as its pairs with the weight 1 / (size - 1)."""
+
+    size = 2
+
+    def __init__(self, layers: Sequence[np.ndarray], vertices: int) -> None:
+        members = np.concatenate([edges.ravel() for edges in layers])
+        sizes = np.concatenate([np.full(len(edges), edges.shape[1]) for edges in layers])
+        starts, shape = np.concatenate([[0], np.cumsum(sizes)]), (len(sizes), vertices)
+        shares = np.repeat(1 / (sizes - 1), sizes)
+        self._gather = csr_array((np.ones(len(members)), members, starts), shape)
+        self._scatter = csr_array((shares, members, starts), shape).T
+        self._own = np.bincount(members, shares, vertices)[:, None]
+        self.degrees = self.weights = np.bincount(members, minlength=vertices)
+
+    def company(self, labels: np.ndarray, communities: int) -> np.ndarray:
+        inside = np.eye(communities)[labels]
+        return self._scatter @ (self._gather @ inside) - self._own * inside
+
+
+def kind_count(size: int, communities: int) -> int:
+    return comb(communities + size - 1, size)
+
+
+def can_tabulate(size: int, communities: int, vertices: int) -> bool:
+    return kind_count(size - 1, communities) * (vertices + communities**2) <= _MOST_TABLE_ENTRIES
+
+
+def refine(layers: Sequence[Layer], labels: np.ndarray, communities: int) -> Partition:
+    """Move vertices to their likeliest communities while that raises the evidence and empties none.
+
+    Every vertex must have an edge. Moves can undo each other, so after a failure only the surer half moves.
+    """
+    evidence, scores = _fit(layers, labels, communities)
+    everyone, most_moves = np.arange(len(labels)), len(labels)
+    for _ in range(_MOST_ROUNDS):
+        gains = scores.max(axis=1) - scores[everyone, labels]
+        movers = np.argsort(-gains)[: min(np.count_nonzero(gains), most_moves)]
+        if not len(movers):
+            break
+        trial = labels.copy()
+        trial[movers] = scores[movers].argmax(axis=1)
+        keeps_all = np.bincount(trial, minlength=communities).all()
+        if keeps_all and (fit := _fit(layers, trial, communities))[0] > evidence:
+            labels, (evidence, scores) = trial, fit
+        else:
+            most_moves = len(movers) // 2
+    return Partition(labels, softmax(scores, axis=1)[everyone, labels], communities, evidence)
+
+
+def evidence_for(layers: Sequence[Layer], labels: np.ndarray, communities: int) -> float:
+    return _fit(layers, labels, communities)[0]
+
+
+def _fit(layers: Sequence[Layer], labels: np.ndarray, communities: int) -> tuple[float, np.ndarray]:
+    """The evidence for these labels, and each vertex's log-probability of each label, up to a constant."""
+    populations = np.bincount(labels, minlength=communities)
+    evidence = gammaln(populations + 1).sum() + gammaln(communities) - gammaln(len(labels) + communities)
+    scores = np.log(populations + 1 - np.eye(communities)[labels])
+    for layer in layers:
+        own_evidence, own_scores = _fit_layer(layer, labels, communities)
+        evidence, scores = evidence + own_evidence, scores + own_scores
+    return float(evidence), scores
+
+
+def _fit_layer(layer: Layer, labels: np.ndarray, communities: int) -> tuple[float, np.ndarray]:
+    """Counts are Poisson, and each affinity has an exponential prior of mean one."""
+    kinds, each = _kinds(layer.size, communities), np.arange(communities)
+    company = layer.company(labels, communities)
+    observed = np.bincount(kinds.joined.ravel(), (company.T @ np.eye(communities)[labels]).ravel())
+    observed /= layer.size
+    sums, sums_without = _product_sums(layer, labels, communities)
+    expected = sums[each, kinds.counts].prod(axis=1)
+    expected *= observed.sum() / expected.sum()
+    evidence = (gammaln(observed + 1) - (observed + 1) * np.log1p(expected) + observed).sum()
+
+    # A vertex is never its own company. Overlooking that would tie each vertex to its present label.
+    elsewhere = np.where(each[:, None, None] == each, 1.0, sums[each, kinds.rests]).prod(axis=2)
+    available = elsewhere[labels] * np.take_along_axis(sums_without, kinds.rests.T[labels], axis=1)
+    affinities = ((observed + 1) / (expected + 1))[kinds.joined]
+    totals = np.maximum(available @ affinities, _TINY)
+    return evidence, company @ np.log(affinities) - layer.degrees[:, None] * np.log(totals)
+
+
+def _product_sums(layer: Layer, labels: np.ndarray, communities: int) -> tuple[np.ndarray, np.ndarray]:
+    """Sums of weight products: [c, j] over community c's j-sets, [i, j] over i's community's without i."""
+    sums, without = np.ones((communities, layer.size + 1)), np.ones((len(labels), layer.size + 1))
+    for j in range(1, layer.size + 1):
+        holding = layer.weights * without[:, j - 1]
+        sums[:, j] = np.bincount(labels, holding, communities) / j
+        without[:, j] = np.maximum(sums[labels, j] - holding, 0)
+    return sums, without
+
+
+class _Kinds(NamedTuple):
+    counts: np.ndarray  # [kind, community]
+    rests: np.ndarray  # the same, for the kinds with one vertex fewer
+    joined: np.ndarray  # [rest, community] is a kind
+    without: np.ndarray  # [kind, one of its communities] is a rest
+
+
+@lru_cache(maxsize=32)
+def _kinds(size: int, communities: int) -> _Kinds:
+    """A multiset is numbered as the subset that it becomes when 0, 1, 2, ... are added to its members."""
+    each = np.arange(communities)
+    rests = all_subsets(communities + size - 2, size - 1) - np.arange(size - 1)
+    grown = np.column_stack([np.repeat(rests, communities, axis=0), np.tile(each, len(rests))])
+    joined = rank(np.sort(grown) + np.arange(size), communities + size - 1).reshape(-1, communities)
+    rest_counts = (rests[:, :, None] == each).sum(axis=1)
+    counts, without = np.zeros((2, kind_count(size, communities), communities), np.intp)
+    counts[joined] = rest_counts[:, None] + np.eye(communities, dtype=np.intp)
+    without[joined, each] = np.arange(len(rests))[:, None]
+    return _Kinds(counts, rest_counts, joined, without)

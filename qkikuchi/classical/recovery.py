@@ -1,0 +1,180 @@
+"""Labels from the pairwise marginal or a Kikuchi matrix. Nothing here tests whether they mean anything."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from scipy.sparse.linalg import LinearOperator, eigsh
+
+from qkikuchi.classical.contraction import even_tensor
+from qkikuchi.classical.lanczos import top_eigenvector
+from qkikuchi.classical.likelihood import (
+    Layer,
+    PairsOfEdges,
+    Partition,
+    WholeEdges,
+    can_tabulate,
+    evidence_for,
+    kind_count,
+    refine,
+)
+from qkikuchi.classical.one_body import one_body_matrix
+from qkikuchi.classical.operator import KikuchiOperator
+from qkikuchi.classical.pairwise import PairwiseOperator
+from qkikuchi.classical.rounding import cluster
+from qkikuchi.classical.tensor import CentredTensor
+from qkikuchi.errors import TooLarge
+from qkikuchi.hypergraph.checks import require_whole_number
+
+MOST_ESTIMATED_COMMUNITIES = 64
+_MOST_DENSE_VERTICES = 1500
+_TOLERANCE = 1e-3
+_PATIENCE = 2  # further community counts to try, past the best so far
+_CLEAR_EVIDENCE = 1.0
+_EDGES_PER_KIND = 20  # with fewer, a size's own affinities would be mostly noise
+_LARGEST_WHOLE_EDGE = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Recovered(Partition):
+    rounded: np.ndarray = field(repr=False)  # the labels before refinement
+    matrix: np.ndarray | None = field(
+        repr=False
+    )  # the one rounded, over the labelled vertices, if it was held
+
+    def among(self, vertices: int, kept: np.ndarray) -> "Recovered":
+        """Over a hypergraph's vertices, of which a tensor kept these."""
+        (labels, rounded), confidence = np.full((2, vertices), -1), np.full(vertices, np.nan)
+        labels[kept], rounded[kept], confidence[kept] = self.labels, self.rounded, self.confidence
+        return replace(self, labels=labels, rounded=rounded, confidence=confidence)
+
+
+def recover_labels(
+    tensor: CentredTensor,
+    level: int,
+    communities: int | None = None,
+    rng: np.random.Generator | int | None = None,
+    device: str = "cpu",
+) -> Recovered:
+    """Round the one-body matrix of the top eigenvector, and refine. It returns labels even for noise.
+
+    The tensor may have any order. To use the bottom eigenvector, negate its scale.
+    """
+    operator = KikuchiOperator(even_tensor(_evened_out(tensor)), level, np.float32, device)
+    _, vector = top_eigenvector(operator, np.random.default_rng(rng), _TOLERANCE)
+    return round_one_body(one_body_matrix(vector, tensor.vertices, level), tensor, communities)
+
+
+def round_one_body(matrix: np.ndarray, tensor: CentredTensor, communities: int | None = None) -> Recovered:
+    """Cluster the top k - 1 eigenvectors, and refine by the tensor's positive entries as edges.
+
+    Without k, take the one with the most evidence.
+    """
+    covered, (edges,) = _covered([tensor.edges[tensor.values > 0]], communities)
+    n, layers = len(covered), [WholeEdges(edges, len(covered))]
+    counts = [communities] if communities else range(2, min(n, MOST_ESTIMATED_COMMUNITIES) + 1)
+    matrix = matrix[np.ix_(covered, covered)]
+    eigenvectors = _leading(matrix, counts[-1] - 1, "LA")[1]
+    best: tuple[Partition, np.ndarray] | None = None
+    for k in counts:
+        if not can_tabulate(tensor.order, k, n) or (best and k > best[0].communities + _PATIENCE):
+            break
+        rounded = cluster(eigenvectors[:, : k - 1])
+        partition = refine(layers, rounded, k)
+        if best is None or partition.evidence > best[0].evidence:
+            best = partition, rounded
+    if best is None:
+        raise TooLarge(f"{k} communities at order {tensor.order} make too many kinds of edge. Try fewer.")
+    return _spread(*best, matrix, covered, tensor.vertices)
+
+
+def recover_from_pairs(layers: Sequence[np.ndarray], vertices: int, communities: int | None) -> Recovered:
+    """Cluster the pairwise matrix's largest eigenvectors, of either sign, and refine.
+
+    Without k, cut the spectrum at its widest gap. Evidence would go on to split real communities into the
+    circles inside them.
+    """
+    covered, layers = _covered(layers, communities)
+    n, operator = len(covered), PairwiseOperator(layers, len(covered))
+    matrix = operator.dense() if n <= _MOST_DENSE_VERTICES else None
+    wanted = communities - 1 if communities else min(n // 2 + 1, MOST_ESTIMATED_COMMUNITIES)
+    strengths, eigenvectors = _leading(operator if matrix is None else matrix, wanted, "LM")
+    k = communities or int(np.argmin(np.diff(strengths))) + 2
+    rounded = cluster(eigenvectors[:, : k - 1])
+    return _spread(refine(_model(layers, n, k), rounded, k), rounded, matrix, covered, vertices)
+
+
+def extend(recovered: Recovered, layers: Sequence[np.ndarray]) -> Recovered:
+    """Refine labels by edges of every size, which also labels the vertices that only those hold."""
+    covered, layers = _covered(layers, None)
+    start, k = np.maximum(recovered.labels[covered], 0), recovered.communities
+    partition = refine(_model(layers, len(covered), k), start, k)
+    return _spread(partition, start, None, covered, len(recovered.labels))
+
+
+def explains_better(first: Recovered, second: Recovered, edges: np.ndarray) -> bool:
+    """Whether the first labelling has more evidence from these edges, if that can be worked out."""
+    covered, (edges,) = _covered([edges], None)
+    if not can_tabulate(edges.shape[1], max(first.communities, second.communities), len(covered)):
+        return False
+    model = [WholeEdges(edges, len(covered))]
+    ours, theirs = (evidence_for(model, each.labels[covered], each.communities) for each in (first, second))
+    return ours > theirs + _CLEAR_EVIDENCE
+
+
+def _model(layers: Sequence[np.ndarray], vertices: int, communities: int) -> list[Layer]:
+    """A size with enough edges gets its own affinities, and the rest share those of pairs."""
+    model: list[Layer] = []
+    as_pairs = []
+    for edges in layers:
+        count, size = edges.shape
+        enough = 2 < size <= _LARGEST_WHOLE_EDGE and count >= _EDGES_PER_KIND * kind_count(size, communities)
+        if enough and can_tabulate(size, communities, vertices):
+            model.append(WholeEdges(edges, vertices))
+        else:
+            as_pairs.append(edges)
+    return [*model, PairsOfEdges(as_pairs, vertices)] if as_pairs else model
+
+
+def _evened_out(tensor: CentredTensor) -> CentredTensor:
+    """Divide by the square root of weight plus mean weight, so that hubs cannot draw the eigenvector."""
+    if tensor.weights is None:
+        return tensor
+    factors = ((tensor.weights / tensor.weights.mean() + 1) / 2) ** -0.5
+    values = tensor.values * factors[tensor.edges].prod(axis=1)
+    return replace(tensor, values=values, weights=tensor.weights * factors)
+
+
+def _leading(matrix: np.ndarray | LinearOperator, count: int, which: str) -> tuple[np.ndarray, np.ndarray]:
+    """The `count` largest eigenvalues ("LA") or magnitudes ("LM"), descending, and their vectors."""
+    n = matrix.shape[0]
+    if n <= _MOST_DENSE_VERTICES or 2 * count >= n:
+        values, vectors = np.linalg.eigh(matrix if isinstance(matrix, np.ndarray) else matrix @ np.eye(n))
+    else:
+        start = np.random.default_rng(0).standard_normal(n)
+        values, vectors = eigsh(matrix, count, which=which, v0=start, tol=_TOLERANCE)
+    values = np.abs(values) if which == "LM" else values
+    order = np.argsort(-values, kind="stable")[:count]
+    return values[order], vectors[:, order].astype(float)
+
+
+def _covered(layers: Sequence[np.ndarray], communities: int | None) -> tuple[np.ndarray, list[np.ndarray]]:
+    """The vertices that have an edge, and the edges renumbered to match."""
+    has_edge = np.bincount(np.concatenate([edges.ravel() for edges in layers])) > 0
+    covered, index = np.flatnonzero(has_edge), np.cumsum(has_edge, dtype=np.int32) - 1
+    if communities is not None:
+        name = f"With {len(covered):,} vertices to label, the number of communities"
+        require_whole_number(name, communities, 2, len(covered))
+    return covered, [index[edges] for edges in layers]
+
+
+def _spread(
+    partition: Partition, rounded: np.ndarray, matrix: np.ndarray | None, covered: np.ndarray, vertices: int
+) -> Recovered:
+    """Over all the vertices again, with the communities numbered from the largest down."""
+    by_size = np.argsort(np.argsort(-np.bincount(partition.labels), kind="stable"))
+    labels, rounded = by_size[partition.labels], by_size[rounded]
+    recovered = Recovered(
+        labels, partition.confidence, partition.communities, partition.evidence, rounded, matrix
+    )
+    return recovered.among(vertices, covered)
