@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import typer
 
-from qkikuchi.cli import detect, export, sample
+from qkikuchi.cli import detect, export, jobs, run, sample
 from qkikuchi.errors import InputError
 
 app = typer.Typer(
@@ -22,8 +22,10 @@ for command in (
     detect.verify,
     export.export,
     export.draw,
+    run.run,
 ):
     app.command()(command)
+app.add_typer(jobs.app)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

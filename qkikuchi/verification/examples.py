@@ -26,6 +26,7 @@ from qkikuchi.circuits.arithmetic import (
     Swap,
 )
 from qkikuchi.circuits.exact_amplification import AmplifyExactly
+from qkikuchi.circuits.givens import Givens
 from qkikuchi.circuits.lookup import Lookup, SelectSwap
 from qkikuchi.circuits.merging import Merge, UniformSubset
 from qkikuchi.circuits.one_hot import OneHot
@@ -113,6 +114,7 @@ def _general_blocks(rng: np.random.Generator) -> Iterator[Block]:
     yield from (walk, PhaseEstimation(walk, reals(1, 2), FINE), PhaseEstimation(walk, reals(3, 8), FINE))
     yield PolynomialFilter.design(0.2, 0.6, 0.1, 0.5, size=3).measure(walk, FINE)
     yield from (OneHot(3, 2), OneHot(5, 1))
+    yield from (Givens(0.7), Givens(-2.1, (True, False)))
     yield from (
         Add(1),
         Add(2),

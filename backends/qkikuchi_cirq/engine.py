@@ -1,0 +1,158 @@
+"""Google Quantum Engine: google:PROJECT/ID. A program and its one job share our id."""
+
+import json
+import os
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from http import HTTPStatus
+from pathlib import Path
+from typing import Any
+
+import google.auth
+from cirq_google import Engine, EngineJob, EngineProgram, noise_properties_from_calibration
+from cirq_google.cloud import quantum
+from cirq_google.engine import EngineException, ProcessorConfig
+from cirq_google.engine.engine import EngineContext
+from cirq_google.engine.engine_client import EngineClient
+from cirq_google.engine.virtual_engine_factory import extract_gate_times_ns_from_device
+
+from qkikuchi.errors import InputError
+from qkikuchi.execution.providers import (
+    Counts,
+    Executable,
+    JobState,
+    Machine,
+    Origin,
+    Status,
+    is_loopback,
+    require_known_options,
+)
+from qkikuchi.execution.redaction import redact_logs, without_secrets
+from qkikuchi.ir.block import Block
+from qkikuchi_cirq.native import compile_for_grid, counts_of, grid_machine
+from qkikuchi_cirq.placement import CalibratedGrid
+
+_LABELS = {"client": "qkikuchi"}
+_LONGEST_RETRY_SECONDS = 4  # the client's own default is an hour
+_STATES = {
+    "RUNNING": JobState.RUNNING,
+    "CANCELLING": JobState.CANCELLING,
+    "CANCELLED": JobState.CANCELLED,
+    "SUCCESS": JobState.SUCCEEDED,
+    "FAILURE": JobState.FAILED,
+}
+
+
+class QuantumEngine:
+    def __init__(self, name: str, options: Mapping[str, Any]) -> None:
+        require_known_options(options, "config")
+        self._project, _, self._processor = name.partition("/")
+        if not (self._project and self._processor):
+            raise InputError("Name the Google Cloud project and the processor, as in google:PROJECT/ID.")
+        self.account = f"Google Cloud project {self._project}"
+        self._config_name = options.get("config", "")
+        self._endpoint = os.environ.get("QKIKUCHI_GOOGLE_ENDPOINT")
+        service = {"credentials": _credentials(), "client_options": {"api_endpoint": self._endpoint or None}}
+        redact_logs("google", "grpc", "urllib3")
+        self._client = EngineClient(service, verbose=False, max_retry_delay_seconds=_LONGEST_RETRY_SECONDS)
+        self._engine = Engine(self._project, context=EngineContext(client=self._client))
+
+    def machine(self) -> Machine:
+        stub = self._endpoint and is_loopback(self._endpoint)
+        return grid_machine(self._grid, Origin.UNIDENTIFIED if stub else Origin.HARDWARE, paid=True)
+
+    def compile(self, block: Block, measured: Sequence[int], shots: int) -> Executable:
+        return compile_for_grid(self._grid, block, measured)
+
+    def submit(self, job_id: str, executable: Executable, shots: int) -> None:
+        program = self._upload(job_id, executable)
+        with _ignoring(HTTPStatus.CONFLICT):  # the client retried a request that had got through
+            program.run_sweep(
+                self._processor,
+                device_config_name=self._config.config_name,
+                snapshot_id=self._config.snapshot_id,
+                run_name="" if self._config.snapshot_id else self._config.run_name,
+                job_id=job_id,
+                repetitions=shots,
+                labels=_LABELS,
+            )
+
+    def status(self, job_id: str) -> Status | None:
+        with _ignoring(HTTPStatus.NOT_FOUND):
+            return _status(self._client.get_job(self._project, job_id, job_id, False))
+        return None
+
+    def statuses(self) -> dict[str, Status]:
+        jobs = self._client.list_jobs(self._project, has_labels=_LABELS)
+        return {job.name.rpartition("/")[2]: _status(job) for job in jobs}
+
+    def counts(self, job_id: str) -> Counts:
+        (result,) = self._job(job_id).results()
+        return counts_of(result)
+
+    def cancel(self, job_id: str) -> None:
+        self._job(job_id).cancel()
+
+    def _upload(self, job_id: str, executable: Executable) -> EngineProgram:
+        with _ignoring(HTTPStatus.CONFLICT):
+            return self._engine.create_program(executable.payload, job_id, labels=_LABELS)
+        # An attempt stopped before its job, and an older calibration may have chosen other qubits for it.
+        self._engine.get_program(job_id).delete(delete_jobs=False)
+        return self._engine.create_program(executable.payload, job_id, labels=_LABELS)
+
+    def _job(self, job_id: str) -> EngineJob:
+        return self._engine.get_program(job_id).get_job(job_id)
+
+    @cached_property
+    def _config(self) -> ProcessorConfig:
+        with _ignoring(HTTPStatus.NOT_FOUND):
+            if config := self._engine.get_processor(self._processor).get_config(
+                config_name=self._config_name
+            ):
+                return config
+            raise InputError(f"{self._processor} has no such configuration. Set --device-option config=NAME.")
+        known = ", ".join(each.processor_id for each in self._engine.list_processors()) or "none"
+        raise InputError(f"{self.account} has no processor {self._processor!r}. It has: {known}.")
+
+    @cached_property
+    def _grid(self) -> CalibratedGrid:
+        device = self._config.effective_device
+        times = extract_gate_times_ns_from_device(device)  # type: ignore[arg-type]
+        return CalibratedGrid(
+            device, noise_properties_from_calibration(self._config.calibration, gate_times_ns=times)
+        )
+
+
+def _credentials() -> Any:
+    """Application Default Credentials, from a file. With none, Google's own search would probe the network."""
+    gcloud = Path(os.environ["APPDATA"]) if os.name == "nt" else Path.home() / ".config"
+    login = Path(
+        os.environ.get("CLOUDSDK_CONFIG") or gcloud / "gcloud", "application_default_credentials.json"
+    )
+    path = Path(os.environ.get("GOOGLE_APPLICATION_CREDENTIALS") or login)
+    if not os.path.isfile(path):
+        raise InputError(
+            "There are no Google credentials. Set GOOGLE_APPLICATION_CREDENTIALS to the path of a key file, or "
+            "run: gcloud auth application-default login. google-virtual:willow_pink needs no account."
+        )
+    without_secrets(info := json.loads(path.read_bytes()))
+    with warnings.catch_warnings(
+        action="ignore", category=DeprecationWarning
+    ):  # it is meant for untrusted files
+        return google.auth.load_credentials_from_dict(info)[0]
+
+
+def _status(job: quantum.QuantumJob) -> Status:
+    status = job.execution_status
+    return Status(_STATES.get(status.state.name, JobState.QUEUED), status.failure.error_message)
+
+
+@contextmanager
+def _ignoring(code: HTTPStatus) -> Iterator[None]:
+    try:
+        yield
+    except EngineException as error:
+        if error.code != code:
+            raise

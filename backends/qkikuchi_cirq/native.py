@@ -1,0 +1,74 @@
+"""Compile a block for one of Google's processors: placed, routed, in native gates and within its limits."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import cirq
+import cirq_google
+from cirq_google.engine import engine_validator
+
+from qkikuchi.errors import TooLarge
+from qkikuchi.execution.preflight import two_qubit_gates
+from qkikuchi.execution.providers import Counts, Executable, Machine, Origin
+from qkikuchi.ir.block import Block
+from qkikuchi_cirq.lowering import lower_flat
+from qkikuchi_cirq.placement import CalibratedGrid
+
+KEY = "outcome"
+
+_MOST_TWO_QUBIT_GATES = engine_validator.MAX_MOMENTS // 2  # each takes a moment, and so do the turns between
+
+
+def grid_machine(grid: CalibratedGrid, origin: Origin, paid: bool) -> Machine:
+    return Machine(
+        origin, paid, len(grid.graph), engine_validator.MAX_TOTAL_REPETITIONS, grid.good_pair_error
+    )
+
+
+def compile_for_grid(grid: CalibratedGrid, block: Block, measured: Sequence[int]) -> Executable:
+    if (gates := two_qubit_gates(block)) > _MOST_TWO_QUBIT_GATES:
+        raise _too_long(f"{gates:,} two-qubit gates before routing")
+    logical = _rewritten(lower_flat(block), cirq.CZTargetGateset())
+    idle = {cirq.LineQubit(wire) for wire in measured} - logical.all_qubits()
+    logical.append(cirq.I.on_each(sorted(idle)))
+    place = grid.place(logical)
+    router = cirq.RouteCQC(grid.graph.subgraph(place.values()).copy())
+    routed, _, moved = router.route_circuit(logical, initial_mapper=cirq.HardCodedInitialMapper(place))
+    gateset = cirq.CZTargetGateset() if grid.entangler is cirq.CZPowGate else cirq.SqrtIswapTargetGateset()
+    circuit = cirq.stratified_circuit(
+        _rewritten(routed, gateset), categories=[lambda op: len(op.qubits) == 1]
+    )
+    outputs = [moved[place[cirq.LineQubit(wire)]] for wire in measured]
+    circuit = cirq.drop_empty_moments(circuit) + cirq.Moment(cirq.measure(*outputs, key=KEY))
+    if len(circuit) > engine_validator.MAX_MOMENTS:
+        raise _too_long(f"{len(circuit):,} moments")
+    grid.device.validate_circuit(circuit)
+    engine_validator.validate_program([circuit], [None], 1, cirq_google.CIRCUIT_SERIALIZER)
+    return Executable(
+        circuit,
+        qubits=len(circuit.all_qubits()),
+        two_qubit_gates=sum(isinstance(op.gate, grid.entangler) for op in circuit.all_operations()),
+        fidelity=grid.fidelity(circuit),
+        readout=[[float(error) for error in grid.noise.readout_errors[qubit]] for qubit in outputs],
+        placement=tuple(map(str, outputs)),
+    )
+
+
+def counts_of(result: cirq.Result) -> Counts:
+    return Counter("".join(map(str, shot)) for shot in result.measurements[KEY].astype(int).tolist())
+
+
+def _rewritten(circuit: cirq.AbstractCircuit, gateset: cirq.CompilationTargetGateset) -> cirq.Circuit:
+    """In the gate set, without global phases, and with each gate as early as it can go."""
+
+    def packed(circuit: cirq.AbstractCircuit) -> cirq.Circuit:
+        return cirq.Circuit(op for op in circuit.all_operations() if op.qubits)
+
+    return packed(cirq.optimize_for_target_gateset(packed(circuit), gateset=gateset))
+
+
+def _too_long(size: str) -> TooLarge:
+    return TooLarge(
+        f"The circuit has {size}, and Quantum Engine takes at most {engine_validator.MAX_MOMENTS:,} moments. "
+        "Try --experiment witness, on about 6 vertices."
+    )

@@ -1,0 +1,58 @@
+"""List, collect and cancel the jobs in the ledger. None of this needs a job's input file."""
+
+from collections import defaultdict
+
+from qkikuchi.api.job import Job, JobList
+from qkikuchi.errors import InputError
+from qkikuchi.execution import dispatch
+from qkikuchi.execution.ledger import Entry, Ledger
+from qkikuchi.execution.providers import JobState
+from qkikuchi.progress import Progress, silent
+
+
+def list_jobs(refresh: bool = True) -> JobList:
+    """Every job. With `refresh`, providers are asked about the unfinished ones."""
+    ledger, notes = Ledger(), []
+    unfinished: dict[str, list[Entry]] = defaultdict(list)
+    for entry in ledger.entries() if refresh else ():
+        if entry.account and not all(part.state.final for part in entry.parts):
+            unfinished[entry.account].append(entry)
+    for account, entries in unfinished.items():
+        try:
+            dispatch.refresh_all(ledger, entries, dispatch.queue_of(entries[0]))
+        except InputError as error:
+            notes.append(f"The states of jobs in {account} may be out of date. {error}")
+    return JobList(tuple(map(Job.of, ledger.entries())), tuple(notes))
+
+
+def job_result(job_id: str, *, wait: bool = False, progress: Progress = silent) -> Job:
+    """The job, with its verified result if it has finished. The start of an id will do."""
+    ledger = Ledger()
+    entry = ledger.get(job_id)
+    if entry.account and not entry.stopped and not all(part.counts for part in entry.parts):
+        entry = dispatch.collect(ledger, entry, dispatch.queue_of(entry), wait, progress)
+    return outcome(entry)
+
+
+def cancel_job(job_id: str) -> Job:
+    """Ask the provider to stop a job. One that has already succeeded keeps its result."""
+    ledger = Ledger()
+    with ledger.claim(ledger.get(job_id).fingerprint):
+        entry = ledger.get(job_id)
+        if not all(part.state.final for part in entry.parts):
+            entry = dispatch.cancel(ledger, entry, dispatch.queue_of(entry) if entry.account else None)
+    too_late = ["It finished before it could be cancelled."] if entry.state is JobState.SUCCEEDED else []
+    return Job.of(entry, *too_late)
+
+
+def outcome(entry: Entry, *notes: str) -> Job:
+    """The job, unless it has stopped without a result."""
+    if entry.stopped:
+        reasons = "; ".join(sorted({part.message.rstrip(".") for part in entry.parts if part.message}))
+        what = (
+            "was cancelled"
+            if entry.state is JobState.CANCELLED
+            else f"failed ({reasons or 'no reason given'})"
+        )
+        raise InputError(f"Job {entry.id} {what}, so it has no result. Run it again for a new job.")
+    return Job.of(entry, *notes)

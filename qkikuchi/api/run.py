@@ -1,0 +1,168 @@
+"""Send an experiment to a quantum computer, or to something that stands in for one."""
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Any
+from uuid import uuid4
+
+from qkikuchi.api.experiments import EXPERIMENTS
+from qkikuchi.api.job import Job
+from qkikuchi.api.jobs import outcome
+from qkikuchi.api.request import Request, Source
+from qkikuchi.errors import InputError
+from qkikuchi.execution import dispatch
+from qkikuchi.execution.ledger import Entry, Ledger, new_parts
+from qkikuchi.execution.preflight import ErrorRates, preflight
+from qkikuchi.execution.providers import Executable, JobState, Queue, Sampler, load_provider
+from qkikuchi.execution.redaction import without_secrets
+from qkikuchi.hypergraph.checks import require_whole_number
+from qkikuchi.progress import Progress, silent
+
+_MOST_SHOTS = 10_000_000
+
+
+def run(
+    hypergraph: Source,
+    target: str,
+    *,
+    experiment: str = "witness",
+    shots: int = 1000,
+    dry_run: bool = False,
+    force: bool = False,
+    yes: bool = False,
+    wait: bool = False,
+    again: bool = False,
+    device_options: Mapping[str, Any] | None = None,
+    two_qubit_error: float | None = None,
+    readout_error: float | None = None,
+    ask: Callable[[Job], bool] | None = None,
+    progress: Progress = silent,
+    **options: Any,
+) -> Job:
+    """Check the "witness" or the whole "detect" program against a target, record it and send it.
+
+    It takes the options of `detect`, and defaults to the occupation encoding. `force` sends what would be
+    noise. A paid target needs `yes`, or an `ask` that accepts the pre-flight check. The same call finds the
+    same job, unless that failed or `again` is set.
+    """
+    if experiment not in EXPERIMENTS:
+        raise InputError(f"There is no experiment {experiment!r}. Try {' or '.join(EXPERIMENTS)}.")
+    require_whole_number("The number of shots", shots, 2, _MOST_SHOTS)
+    rates, shown_options = ErrorRates(two_qubit_error, readout_error), without_secrets(device_options or {})
+    request = Request.of(hypergraph, options | {"encoding": options.get("encoding") or "occupation"})
+    provider = load_provider(target, device_options)
+    account = provider.account if isinstance(provider, Queue) else ""
+    fingerprint = _fingerprint(request, options, target, account, shown_options, experiment, int(shots))
+    order = _Order(
+        request, experiment, int(shots), target, account, fingerprint, provider, rates, force, progress
+    )
+    if dry_run:
+        return Job.of(order.prepare()[0]).as_dry_run()
+
+    ledger = Ledger()
+    with ledger.claim(fingerprint):
+        earlier = None if again else _resumable(ledger.latest(fingerprint))
+        if earlier is None:
+            entry, executables = order.prepare()
+            if entry.details["preflight"]["paid"] and not yes:
+                _confirm(Job.of(entry).as_dry_run(), ask)
+            ledger.record(entry)
+            order.send(ledger, entry, executables)
+        else:
+            entry = order.resume(ledger, earlier)
+    entry = ledger.get(entry.id)
+    if isinstance(provider, Queue) and not all(part.counts for part in entry.parts):
+        entry = dispatch.collect(ledger, entry, provider, wait, progress)
+    repeated = [f"The same command started this job at {entry.created}. --again starts a new one."]
+    return outcome(entry, *(repeated if earlier else ()))
+
+
+@dataclass(frozen=True)
+class _Order:
+    """One experiment for one target."""
+
+    request: Request
+    experiment: str
+    shots: int
+    target: str
+    account: str
+    fingerprint: str
+    provider: Sampler | Queue
+    rates: ErrorRates
+    force: bool
+    progress: Progress
+
+    def prepare(self) -> tuple[Entry, list[Executable]]:
+        built = EXPERIMENTS[self.experiment](self.request, self.progress)
+        self.progress("Compiling", 0, 1)
+        flight, executables = preflight(
+            self.provider, built.circuits, built.measured, self.shots, self.rates, self.force
+        )
+        details = {
+            "experiment": self.experiment,
+            "seed": self.request.seed,
+            "measured": len(built.measured),
+            "preflight": vars(flight),
+            "expectation": vars(built.expectation()),
+            "notes": built.notes,
+        }
+        job_id, now = str(uuid4()), datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        parts = new_parts(job_id, len(executables))
+        entry = Entry(job_id, now, self.fingerprint, self.target, self.account, self.shots, details, parts)
+        return entry, executables
+
+    def send(self, ledger: Ledger, entry: Entry, executables: list[Executable]) -> None:
+        self.progress(f"Sending to {self.target}", 0, 1)
+        if isinstance(self.provider, Queue):
+            dispatch.send(ledger, entry, self.provider, executables)
+        else:
+            dispatch.sample(ledger, entry, self.provider, executables, self.request.seed)
+
+    def resume(self, ledger: Ledger, entry: Entry) -> Entry:
+        """Send whatever a stopped process left unsent, rebuilt from its seed. It was confirmed then."""
+        if isinstance(self.provider, Queue):
+            if entry.state is JobState.RECORDED:
+                entry = dispatch.refresh(ledger, entry, self.provider)
+            unsent = entry.state is JobState.RECORDED
+        else:
+            unsent = entry.state is not JobState.SUCCEEDED
+        if unsent:
+            same = replace(self, request=replace(self.request, seed=entry.details["seed"]), force=True)
+            rebuilt, executables = same.prepare()
+            if rebuilt.details["preflight"]["placement"] != tuple(entry.details["preflight"]["placement"]):
+                ledger.record(replace(entry, details=rebuilt.details))  # the calibration has changed
+            same.send(ledger, entry, executables)
+        return entry
+
+
+def _resumable(entry: Entry | None) -> Entry | None:
+    if entry is None:
+        return None
+    untraceable = entry.details["preflight"]["paid"] and not entry.account
+    if untraceable and any(part.state in (JobState.RUNNING, JobState.FAILED) for part in entry.parts):
+        raise InputError(
+            f"Job {entry.id} stopped while {entry.target} had it, and that device cannot be asked whether it "
+            "ran. Look in the provider's console, and use --again to pay for a new job."
+        )
+    return None if entry.stopped or entry.state is JobState.CANCELLING else entry
+
+
+def _confirm(check: Job, ask: Callable[[Job], bool] | None) -> None:
+    if ask is None:
+        raise InputError(
+            f"{check.target} may charge for this job, and there is no terminal to ask on. See it with "
+            "--dry-run, and send it with --yes."
+        )
+    if not ask(check):
+        raise InputError("Nothing was sent.")
+
+
+def _fingerprint(request: Request, options: Mapping[str, Any], *rest: object) -> str:
+    """Of the data and of what the caller chose, so a seed counts only if it was given."""
+    graph, given = request.hypergraph, {name: value for name, value in options.items() if value is not None}
+    edges = [graph.edges_of(size).tolist() for size in sorted(graph.sizes)]
+    text = json.dumps([len(graph.vertices), edges, given, *rest], sort_keys=True, default=str)
+    return hashlib.sha256(text.encode()).hexdigest()

@@ -1,0 +1,37 @@
+"""The jobs command."""
+
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+import qkikuchi
+from qkikuchi.cli.options import Json
+from qkikuchi.cli.output import progress_bar, show
+
+JobId = Annotated[str, Argument(metavar="ID", help="The job's id, or the start of it.")]
+Wait = Annotated[bool, Option("--wait", help="Stay until the job has finished.")]
+
+app = Typer(name="jobs", help="List, collect and cancel the jobs that run has sent.", no_args_is_help=True)
+
+
+@app.command("list")
+def list_jobs(
+    refresh: Annotated[bool, Option(help="Ask the providers about unfinished jobs.")] = True,
+    as_json: Json = False,
+) -> None:
+    """Show every job in the ledger."""
+    show(qkikuchi.list_jobs(refresh), as_json)
+
+
+@app.command()
+def result(job_id: JobId, wait: Wait = False, as_json: Json = False) -> None:
+    """Fetch a job's result and verify it."""
+    with progress_bar() as progress:
+        job = qkikuchi.job_result(job_id, wait=wait, progress=progress)
+    show(job, as_json, job.verified is not False)
+
+
+@app.command()
+def cancel(job_id: JobId, as_json: Json = False) -> None:
+    """Ask the provider to stop a job."""
+    show(qkikuchi.cancel_job(job_id), as_json)

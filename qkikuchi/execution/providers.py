@@ -1,0 +1,134 @@
+"""What a provider of quantum computers offers. Like a backend, it reads the IR and nothing else."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from ipaddress import ip_address
+from typing import Any, NamedTuple, Protocol, runtime_checkable
+from urllib.parse import urlsplit
+
+from qkikuchi.errors import InputError
+from qkikuchi.execution.redaction import provider_errors
+from qkikuchi.execution.registry import load_plugin
+from qkikuchi.ir.block import Block
+
+Counts = dict[str, int]
+"""How often each outcome was seen. Character i of an outcome is the i-th measured wire."""
+
+Readout = Sequence[Sequence[float]]
+"""For each measured wire, the chance of misreading a 0 and of misreading a 1."""
+
+
+class Origin(StrEnum):
+    """Where shots come from. Nothing is called hardware unless its provider says that it is."""
+
+    HARDWARE = "hardware"
+    VIRTUAL = "noisy virtual processor"
+    SIMULATOR = "simulator"
+    UNIDENTIFIED = "unidentified device"
+
+
+class JobState(StrEnum):
+    RECORDED = "recorded"  # in the ledger, and not known to have reached the provider
+    QUEUED = "queued"
+    RUNNING = "running"
+    CANCELLING = "cancelling"
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+    @property
+    def final(self) -> bool:
+        return self in (JobState.SUCCEEDED, JobState.FAILED, JobState.CANCELLED)
+
+
+class Status(NamedTuple):
+    state: JobState
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class Machine:
+    """What is known of a target before anything is compiled. None is unknown, or no limit."""
+
+    origin: Origin
+    paid: bool
+    qubits: int | None = None
+    most_shots: int | None = None
+    two_qubit_error: float | None = None  # of its better pairs
+
+
+@dataclass(frozen=True)
+class Executable:
+    """A compiled circuit. The pre-flight check estimates whatever is left as None."""
+
+    payload: Any = field(repr=False)  # the provider's own form
+    qubits: int
+    two_qubit_gates: int | None = None
+    fidelity: float | None = None
+    readout: Readout | None = None
+    placement: tuple[str, ...] = ()  # the device's qubit for each measured wire
+
+
+class Provider(Protocol):
+    """Made from the part of a target after its colon, and the caller's device options."""
+
+    def machine(self) -> Machine: ...
+
+    def compile(self, block: Block, measured: Sequence[int], shots: int) -> Executable:
+        """Raise TooLarge if the circuit is past one of the target's limits."""
+
+
+@runtime_checkable
+class Sampler(Provider, Protocol):
+    """Gives its shots before it returns, and keeps no record of them."""
+
+    def sample(self, executable: Executable, shots: int, seed: int) -> Counts: ...
+
+
+@runtime_checkable
+class Queue(Provider, Protocol):
+    """Keeps each job under the id that it was given, and runs an id only once."""
+
+    account: str  # where its jobs live; not a secret
+
+    def submit(self, job_id: str, executable: Executable, shots: int) -> None:
+        """May follow an attempt under the same id that stopped at any point."""
+
+    def status(self, job_id: str) -> Status | None:
+        """None if there is no such job."""
+
+    def statuses(self) -> dict[str, Status]:
+        """Of all our jobs in the account."""
+
+    def counts(self, job_id: str) -> Counts: ...
+
+    def cancel(self, job_id: str) -> None: ...
+
+
+def load_provider(target: str, device_options: Mapping[str, Any] | None = None) -> Sampler | Queue:
+    """The provider of a target such as google-virtual:willow_pink. Only now is its SDK imported."""
+    scheme, _, name = target.partition(":")
+    if not name:
+        raise InputError(
+            "A target is google-virtual:ID, google:PROJECT/ID, azure:NAME or pennylane:DEVICE. "
+            "Try google-virtual:willow_pink, which needs no account."
+        )
+    provider = load_plugin("providers", scheme, "provider")
+    with provider_errors(f"Could not open {target}"):
+        return provider(name, dict(device_options or {}))
+
+
+def require_known_options(options: Mapping[str, Any], *known: str) -> None:
+    if unknown := options.keys() - set(known):
+        advice = f"Try {' or '.join(known)}." if known else "It takes none."
+        raise InputError(f"This target has no device option {min(unknown)!r}. {advice}")
+
+
+def is_loopback(endpoint: str) -> bool:
+    """Whether a URL, or a host and port, is on this computer, and so cannot be a provider's hardware."""
+    host = urlsplit(endpoint if "//" in endpoint else f"//{endpoint}").hostname or ""
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
