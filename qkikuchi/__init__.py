@@ -14,6 +14,7 @@ _HOMES = {
     "conformance": "verification.conformance",
     "detect": "api.detect",
     "draw": "api.export",
+    "estimate": "api.estimate",
     "export": "api.export",
     "job_result": "api.jobs",
     "kikuchi": "api.matrix",

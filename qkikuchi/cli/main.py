@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import typer
 
-from qkikuchi.cli import detect, export, jobs, run, sample
+from qkikuchi.cli import detect, estimate, export, jobs, run, sample
 from qkikuchi.errors import InputError
 
 app = typer.Typer(
@@ -22,6 +22,7 @@ for command in (
     detect.verify,
     export.export,
     export.draw,
+    estimate.estimate,
     run.run,
 ):
     app.command()(command)

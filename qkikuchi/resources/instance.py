@@ -55,9 +55,7 @@ class Instance:
     @classmethod
     def xor(cls, n: int, order: int, edges: int, bias: float | None) -> "Instance":
         """Distinct clauses, each of which a hidden assignment satisfies with probability (1 + bias) / 2."""
-        _require_sizes(n, order)
-        require_whole_number("The number of clauses", edges, 1, comb(n, order))
-        density, signal = edges / comb(n, order), None
+        density, signal = density_of(n, order, edges), None
         if bias is not None:
             if not 0 < bias <= 1:
                 raise InputError(f"The bias cannot be {bias}. Try a number above 0 and at most 1.")
@@ -95,6 +93,12 @@ class Instance:
         )
 
 
+def density_of(n: int, order: int, edges: int) -> float:
+    _require_sizes(n, order)
+    require_whole_number("The number of edges", edges, 1, comb(n, order))
+    return edges / comb(n, order)
+
+
 def _require_sizes(n: int, order: int) -> None:
     require_whole_number("The order", order, 2, HIGHEST_ORDER)
     if order % 2:
@@ -104,6 +108,7 @@ def _require_sizes(n: int, order: int) -> None:
 
 def _block_model_signal(n: int, order: int, k: int, theta: float, epsilon: float | None) -> Signal | None:
     """f is a sum of k tensor powers of vectors that form a simplex, which gives both bounds."""
+    require_whole_number("communities", k, 2)
     if epsilon is None:
         return None
     ceiling = HSBM(n, order, k, theta, epsilon).epsilon_range[1]

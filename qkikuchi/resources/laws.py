@@ -39,11 +39,16 @@ class Spectrum:
 
     @cached_property
     def null_edge(self) -> float:
-        """The typical top eigenvalue of noise: a q-Gaussian's edge, raised by fit and by sparsity."""
+        """A little above the top eigenvalue of noise: a q-Gaussian's edge, raised by fit and by sparsity."""
         q, filling = self.commuting, self.level / self.instance.vertices
         fitted = 1 + q * min(0.1 + 1.3 * filling, 0.36)
         dense = min(2 / sqrt(1 - q) * fitted, max(sqrt(2 * self._log_rows), 2))
         return self.unit * dense * self._sparsity * self.instance.null_excess
+
+    @property
+    def least_null_edge(self) -> float:
+        """Below every measured edge, as `null_edge` is above them. The classical opponent is granted it."""
+        return self.unit * 2 / sqrt(1 - self.commuting) * sqrt(self._sparsity) * self.instance.null_excess
 
     @property
     def threshold(self) -> float:
@@ -58,10 +63,10 @@ class Spectrum:
             return 0.0  # it stays inside the noise
         return self.unit * (strength + lift / (strength * stiffness))
 
-    @property
-    def classically_detectable(self) -> bool:
-        signal = self.instance.signal
-        return signal is None or self.planted_eigenvalue(signal.most) > self.null_edge
+    def bias_reaching(self, eigenvalue: float) -> float:
+        """The inverse of `planted_eigenvalue`."""
+        half = eigenvalue / self.unit / 2
+        return (half + sqrt(max(half**2 - 1 / (1 - self.commuting), 0))) / sqrt(self._row_entries)
 
     @cached_property
     def safe_bias(self) -> float:

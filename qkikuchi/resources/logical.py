@@ -12,11 +12,15 @@ from qkikuchi.algorithm.plan import Plan, make_plan, sure_projection, weakest_ov
 from qkikuchi.algorithm.program import Trial, amplified
 from qkikuchi.algorithm.sorted_guide import factor_state
 from qkikuchi.algorithm.tuples import TupleEncoding
+from qkikuchi.circuits.amplification import Amplify
+from qkikuchi.circuits.phase_filter import PhaseFilter
 from qkikuchi.circuits.tuning import Tuning
 from qkikuchi.errors import InputError, TooLarge
 from qkikuchi.hypergraph.checks import require_whole_number
-from qkikuchi.ir.block import Block, bits_for
+from qkikuchi.ir.block import bits_for
 from qkikuchi.ir.cost import Accountant, Cost
+from qkikuchi.resources.breakdown import breakdown
+from qkikuchi.resources.counting import SearchAccountant, collector_paused
 from qkikuchi.resources.instance import Instance
 from qkikuchi.resources.laws import Spectrum
 from qkikuchi.resources.levels import choose_level
@@ -52,13 +56,22 @@ class LogicalEstimate:
     budget: ErrorBudget
     plan: Plan
     encoding: Encoding = field(repr=False)
-    circuit: Block = field(repr=False)  # one of the plan's repetitions
+    circuit: Amplify = field(repr=False)  # one of the plan's repetitions
     cost: Cost  # of all the repetitions
     block_cost: Cost  # of one block-encoding
+    count: Accountant = field(repr=False)  # which has met every block already
 
     @property
     def level(self) -> int:
         return self.spectrum.level
+
+    @property
+    def filter_name(self) -> str:
+        return "phase" if isinstance(self.plan.filter, PhaseFilter) else "polynomial"
+
+    @property
+    def parts(self) -> dict[str, Cost]:
+        return breakdown(self.circuit, self.plan.repetitions, self.count)
 
     @property
     def expense(self) -> int:
@@ -66,6 +79,7 @@ class LogicalEstimate:
         return self.cost.toffoli + self.cost.t // 4 + _ROTATION_IN_TOFFOLIS * self.cost.rotations
 
 
+@collector_paused()
 def logical_estimate(
     instance: Instance, level: int | None = None, max_qubits: int | None = None, error: float = 0.01
 ) -> LogicalEstimate:
@@ -82,14 +96,14 @@ def logical_estimate(
             return min(best, runner_up or best, key=lambda estimate: estimate.expense)
     raise InputError(
         f"No program at level {search.spectrum.level} fits in {max_qubits:,} qubits. "
-        f"Try --max-qubits {search.fewest_qubits}."
+        f"Try --max-qubits {search.fewest_qubits()}."
     )
 
 
 class _Search:
     def __init__(self, spectrum: Spectrum, budget: ErrorBudget) -> None:
-        self.spectrum, self.budget, self.count = spectrum, budget, Accountant()
-        self.fewest_qubits, self.crowded = 10**18, False
+        self.spectrum, self.budget, self.count = spectrum, budget, SearchAccountant()
+        self.crowded = False
         instance, level = spectrum.instance, spectrum.level
         self.sizes = instance.at(level)
         half = (Factor(instance.vertices, instance.order // 2),) if self.sizes.has_half_block else ()
@@ -108,12 +122,15 @@ class _Search:
         self.crowded = False
         encodings = self._encodings(self._tuning(hot_bits))
         for encoding in sorted(encodings, key=lambda form: form.alpha * self.count(form.walk).toffoli):
-            estimates = list(self._programs(encoding))
-            self.fewest_qubits = min(self.fewest_qubits, *(each.cost.qubits for each in estimates))
+            estimates = self._programs(encoding, max_qubits or inf)
             if fitting := [each for each in estimates if each.cost.qubits <= (max_qubits or inf)]:
                 return min(fitting, key=lambda estimate: estimate.expense)
             self.crowded = True
         return None
+
+    def fewest_qubits(self) -> int:
+        encodings = self._encodings(self._tuning(0))
+        return min(each.cost.qubits for encoding in encodings for each in self._programs(encoding, inf))
 
     def _tuning(self, hot_bits: int) -> Tuning:
         """Rounded angles give one fixed, slightly different guide, window and matrix, so errors do not add up
@@ -129,7 +146,8 @@ class _Search:
         if comb(tables.vertices, tables.order) <= _MOST_OCCUPATION_TERMS:
             yield OccupationEncoding.of(tables, level, tuning)
 
-    def _programs(self, encoding: Encoding) -> Iterator[LogicalEstimate]:
+    def _programs(self, encoding: Encoding, max_qubits: float) -> Iterator[LogicalEstimate]:
+        """Leaves out those that are too wide for the walk alone, since the guide is slow to count."""
         spectrum, count, overlap, projection = self.spectrum, self.count, None, sure_projection(self.sizes)
         if spectrum.instance.signal:
             factor = count(factor_state(self.guide.factors[0], encoding.tuning)).toffoli
@@ -145,8 +163,11 @@ class _Search:
                 plan = make_plan(
                     self.sizes, spectrum.threshold, encoding.alpha, options, projection, acceptance
                 )
-                circuit = amplified(
-                    Trial(guide, encoding.prepare, encoding.walk, plan.filter, encoding.tuning), plan
-                )
+                trial = Trial(guide, encoding.prepare, encoding.walk, plan.filter, encoding.tuning)
+                if trial.width + count.scratch(encoding.walk) > max_qubits:
+                    continue
+                circuit = amplified(trial, plan)
                 total = Cost().then(count(circuit), plan.repetitions)
-                yield LogicalEstimate(spectrum, self.budget, plan, encoding, circuit, total, block_cost)
+                yield LogicalEstimate(
+                    spectrum, self.budget, plan, encoding, circuit, total, block_cost, count
+                )

@@ -1,0 +1,1 @@
+"""An estimate as one document, written as text, Markdown, HTML or JSON."""

@@ -1,0 +1,93 @@
+"""Write an estimate for a terminal, or to a file in the format that its suffix names."""
+
+import json
+import re
+import textwrap
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+
+from qkikuchi.errors import InputError
+from qkikuchi.hypergraph.files import FilePath, atomic_write
+from qkikuchi.resources.estimate import Estimate
+from qkikuchi.resources.report import document
+from qkikuchi.resources.units import json_number
+
+_WIDTH = 100
+
+
+def write_report(estimate: Estimate, path: FilePath) -> None:
+    text = format_of(path)(estimate)
+    with atomic_write(path) as stream:
+        stream.write(text)
+
+
+def format_of(path: FilePath) -> Callable[[Estimate], str]:
+    formats = {".json": as_json, ".md": as_markdown, ".html": _as_html}
+    if (suffix := Path(path).suffix.lower()) not in formats:
+        raise InputError(f"{path} names no report format. End the name with .html, .md or .json.")
+    return formats[suffix]
+
+
+def as_json(estimate: Estimate) -> str:
+    by_level = [
+        asdict(each.classical)
+        | {
+            "toffoli": each.toffoli,
+            "quantum_seconds": each.quantum_seconds and json_number(each.quantum_seconds),
+        }
+        for each in estimate.by_level
+    ]
+    return json.dumps(estimate.to_dict() | {"by_level": by_level}, indent=1, allow_nan=False) + "\n"
+
+
+def as_markdown(estimate: Estimate) -> str:
+    pieces = [f"# {_literal(estimate.name)}", *map(_literal, document.introduction(estimate))]
+    pieces.append(f"**{_literal(estimate.comparison.summary)}**")
+    sections = [writer(estimate) for writer in document.FULL]
+    for section in (*sections, *document.grounds(estimate), *document.notes(estimate)):
+        rows = [f"| {' | '.join(map(_literal, row))} |" for row in section.table]
+        if rows:
+            rows.insert(1, "|---|" + "--:|" * (len(section.table[0]) - 1))
+        bullets = [f"- {_literal(bullet)}" for bullet in section.bullets]
+        pieces += [f"## {section.title}", _literal(section.text), "\n".join(rows), "\n".join(bullets)]
+    return "\n\n".join(filter(None, pieces)) + "\n"
+
+
+def as_text(estimate: Estimate) -> str:
+    lines = [_wrapped(text) for text in (estimate.name, *document.introduction(estimate))]
+    lines += ["", _wrapped(estimate.comparison.summary)]
+    for section in (*(writer(estimate) for writer in document.BRIEF), *document.notes(estimate)):
+        lines += ["", section.title, *filter(None, [_wrapped(section.text, "  ")])]
+        widths = [max(map(len, column)) for column in zip(*section.table, strict=True)]
+        for first, *rest in section.table:
+            lines.append("  ".join(["", first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]))
+        lines += [_wrapped(bullet, "  - ") for bullet in section.bullets]
+    closing = "Gates are counted. The overlap and the null edge are extrapolated: a report gives the details."
+    return "\n".join([*lines, "", closing])
+
+
+def _as_html(estimate: Estimate) -> str:
+    from qkikuchi.resources.report.page import as_html  # Matplotlib is slow to import
+
+    return as_html(estimate)
+
+
+def _one_line(text: str) -> str:
+    return " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
+
+
+def _wrapped(text: str, indent: str = "") -> str:
+    return textwrap.fill(
+        _one_line(text),
+        _WIDTH,
+        initial_indent=indent,
+        subsequent_indent=" " * len(indent),
+        break_on_hyphens=False,
+    )
+
+
+def _literal(text: str) -> str:
+    """Text that Markdown shows as it is, with no markup, list or link made of it."""
+    escaped = re.sub(r"[\\`*_\[\]<>|&#~$@]|^[-+=](?=.)|:(?=//)|(?<=www)\.", r"\\\g<0>", _one_line(text))
+    return re.sub(r"^(\d+)([.)] )", r"\1\\\2", escaped)

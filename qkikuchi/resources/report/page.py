@@ -1,0 +1,72 @@
+"""A report as one HTML page, which loads nothing and runs no script."""
+
+from html import escape
+
+from qkikuchi.resources.estimate import Estimate
+from qkikuchi.resources.report import document, plots
+from qkikuchi.resources.report.document import Section
+
+_STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; color: #1a1a1a; background: white; max-width: 48rem;
+  margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
+h1 { font-size: 1.7rem; line-height: 1.2 }
+h2 { font-size: 1.15rem; margin: 2rem 0 .5rem }
+.verdict { background: #eef5fa; border-left: 4px solid #0072b2; padding: .75rem 1rem }
+.table { overflow-x: auto }
+table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
+th, td { text-align: right; padding: .25rem .6rem; border-bottom: 1px solid #ddd; white-space: nowrap }
+th { border-bottom-color: #555 }
+th:first-child, td:first-child { text-align: left; padding-left: 0 }
+figure { margin: 1.25rem 0 }
+figcaption { color: #555; font-size: .9rem }
+svg { width: 100%; height: auto }
+"""
+_FIGURES = {
+    document.blocks: (plots.blocks, "Toffolis by block. Counted, for a plan whose rounds are extrapolated."),
+    document.physical: (
+        plots.frontier,
+        "Physical qubits against time, from the estimator, for the assumed hardware.",
+    ),
+    document.levels: (
+        plots.levels,
+        "Time by level, extrapolated on both sides. An advantage needs a square below the dashed line.",
+    ),
+}
+
+
+def as_html(estimate: Estimate) -> str:
+    body = [f"<h1>{escape(estimate.name)}</h1>"]
+    body += [f"<p>{escape(text)}</p>" for text in document.introduction(estimate)]
+    body.append(f'<p class="verdict">{escape(estimate.comparison.summary)}</p>')
+    has_frontier = any(each.frontier for each in estimate.physical)
+    for writer in document.FULL:
+        body += _section(writer(estimate))
+        if writer in _FIGURES and (has_frontier or writer is not document.physical):
+            plot, caption = _FIGURES[writer]
+            body.append(f"<figure>{plots.svg(plot, estimate)}<figcaption>{caption}</figcaption></figure>")
+    for section in (*document.grounds(estimate), *document.notes(estimate)):
+        body += _section(section)
+    head = (
+        '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
+        f"<title>{escape(estimate.name)}</title><style>{_STYLE}</style>"
+    )
+    return "\n".join(
+        ["<!doctype html>", f'<html lang="en"><head>{head}</head><body>', *body, "</body></html>\n"]
+    )
+
+
+def _section(section: Section) -> list[str]:
+    lines = [f"<h2>{escape(section.title)}</h2>"]
+    if section.text:
+        lines.append(f"<p>{escape(section.text)}</p>")
+    if section.table:
+        heading, *rows = section.table
+        cells = [_tagged("th", heading), *(_tagged("td", row) for row in rows)]
+        lines += ['<div class="table"><table>', *(f"<tr>{row}</tr>" for row in cells), "</table></div>"]
+    if section.bullets:
+        lines.append(f"<ul>{_tagged('li', section.bullets)}</ul>")
+    return lines
+
+
+def _tagged(tag: str, texts: tuple[str, ...]) -> str:
+    return "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts)
