@@ -4,21 +4,27 @@ import csv
 import json
 from collections import Counter
 from dataclasses import dataclass, field
+from numbers import Real
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
-from qkikuchi.api.detection import meaning
+from qkikuchi.algorithm.measured_recovery import Measurement
+from qkikuchi.api.detection import meaning, shown_fields
 from qkikuchi.classical.search import Finding, Search
 from qkikuchi.errors import InputError
 from qkikuchi.hypergraph.files import FilePath, atomic_write
 from qkikuchi.hypergraph.hypergraph import counted
 
-FORMAT_VERSION = 1
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
-_TABLES = (".csv", ".json")
+FORMAT_VERSION = 1
+TABLES = (".csv", ".json")
+IMAGES = (".png", ".svg", ".pdf")
+
 _LISTED_COMMUNITIES = 12
 _LISTED_MEMBERS = 8
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "'")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +41,13 @@ class Recovery:
     order: int | None  # of the Kikuchi matrix, like `level`; None where pairs alone gave the answer
     level: int | None
     seed: int
+    quantum: Measurement | None
     notes: tuple[str, ...]
     search: Search = field(repr=False)
     finding: Finding = field(repr=False)
 
     @classmethod
-    def of(cls, search: Search, finding: Finding) -> "Recovery":
+    def of(cls, search: Search, finding: Finding, quantum: Measurement | None = None) -> "Recovery":
         ids, recovered, notes = search.hypergraph.vertices, finding.recovered, finding.notes
         labels: dict[Any, int | None] = dict.fromkeys(ids)
         confidence: dict[Any, float | None] = dict.fromkeys(ids)
@@ -62,6 +69,7 @@ class Recovery:
             order=finding.shape.order if finding.shape else None,
             level=finding.shape.level if finding.shape else None,
             seed=search.seed,
+            quantum=quantum,
             notes=notes,
             search=search,
             finding=finding,
@@ -69,27 +77,38 @@ class Recovery:
 
     def to_dict(self) -> dict[str, Any]:
         names = self._names()
-        plain = {name: value for name, value in vars(self).items() if name not in ("search", "finding")}
-        return {"format_version": FORMAT_VERSION, **plain} | {
+        return {"format_version": FORMAT_VERSION, **shown_fields(self)} | {
             "labels": dict(zip(names, self.labels.values(), strict=True)),
             "confidence": dict(zip(names, self.confidence.values(), strict=True)),
+            "quantum": self.quantum and self.quantum.to_dict(),
             "notes": list(self.notes),
         }
 
     def save(self, path: FilePath) -> None:
         """Write a .csv with a row for each vertex, or a .json with everything."""
-        suffix = require_suffix(path, _TABLES)
+        suffix = require_destination(path, TABLES)
         with atomic_write(path) as stream:
             if suffix == ".json":
                 print(json.dumps(self.to_dict(), indent=2), file=stream)
             else:
                 self._write_csv(stream)
 
+    def plot(self, path: FilePath | None = None) -> "Figure":
+        """The statistic against its null draws, and the matrix by community. Given `path`, also save it."""
+        from qkikuchi.api.recovery_plot import recovery_figure  # Matplotlib is slow to import
+
+        suffix = "" if path is None else require_destination(path, IMAGES)
+        figure = recovery_figure(self.search, self.finding)
+        if path is not None:
+            with atomic_write(path) as stream:
+                figure.savefig(stream.buffer, format=suffix[1:], dpi=120)
+        return figure
+
     def __repr__(self) -> str:
         evidence = f"with p = {self.p_value:.2g} at significance {self.significance:g} (seed {self.seed})"
         if self.communities:
             lines = [f"Found {self.communities} communities, {evidence}.", *meaning(self.marginal_order), ""]
-            lines += self._table()
+            lines += self._table() + (["", *self.quantum.lines()] if self.quantum else [])
         else:
             lines = [f"There is no evidence of communities, {evidence}, so no partition is given."]
         return "\n".join([*lines, "", "Notes", *(f"  {note}" for note in self.notes)])
@@ -117,16 +136,19 @@ class Recovery:
         return names
 
     def _write_csv(self, stream: TextIO) -> None:
-        rows = csv.writer(stream)
+        rows = csv.writer(stream, quoting=csv.QUOTE_NONNUMERIC)
         rows.writerow(["vertex", "community", "confidence", "format_version"])
         for name, (vertex, label) in zip(self._names(), self.labels.items(), strict=True):
             # A leading apostrophe stops a spreadsheet from running an id as a formula.
-            guarded = isinstance(vertex, str) and name.startswith(_FORMULA_STARTS)
-            confidence = None if label is None else f"{self.confidence[vertex]:.6f}"
-            rows.writerow(["'" * guarded + name, label, confidence, FORMAT_VERSION])
+            guarded = not isinstance(vertex, Real) and name.lstrip(" ").startswith(_FORMULA_STARTS)
+            confidence = self.confidence[vertex]
+            rows.writerow(["'" * guarded + name, label, confidence and round(confidence, 6), FORMAT_VERSION])
 
 
-def require_suffix(path: FilePath, suffixes: tuple[str, ...]) -> str:
+def require_destination(path: FilePath, suffixes: tuple[str, ...]) -> str:
+    """The path's suffix. Checking first spares the user a long run whose result cannot be written."""
+    if not Path(path).parent.is_dir():
+        raise InputError(f"Cannot write {path}: its folder does not exist. Name a file in one that does.")
     if (suffix := Path(path).suffix.lower()) not in suffixes:
         raise InputError(f"Cannot write {path}. Try a name that ends in {', '.join(suffixes)}.")
     return suffix

@@ -1,12 +1,15 @@
 """A statistic's values on null draws, and the p-value and threshold that they give."""
 
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from math import ceil, floor
 
 import numpy as np
 
+from qkikuchi.classical.executors.choice import current_executor, in_order
 from qkikuchi.classical.lanczos import Eigenvalue
 from qkikuchi.progress import Progress
 
@@ -54,7 +57,12 @@ def run_draws(
 ) -> Iterator[Eigenvalue]:
     """Each draw's statistic in turn. A draw has its own seed, so it may be computed anywhere."""
     progress(name, 0, draws)
-    for index in range(draws):
-        eigenvalue = task(child(seed, index))
-        progress(name, index + 1, draws)
-        yield eigenvalue
+    executor = current_executor(side_by_side=getattr(task, "device", "cpu") == "cpu")
+    with closing(executor.map(partial(_draw, task, seed), range(draws))) as finished:
+        for done, eigenvalue in enumerate(in_order(finished), 1):
+            progress(name, done, draws)
+            yield eigenvalue
+
+
+def _draw(task: NullTask, seed: np.random.SeedSequence, index: int) -> Eigenvalue:
+    return task(child(seed, index))

@@ -27,6 +27,10 @@ from qkikuchi.errors import TooLarge
 from qkikuchi.hypergraph.checks import require_whole_number
 
 MOST_ESTIMATED_COMMUNITIES = 64
+# For its size, a further community must add this much of the evidence that the others bring. Evidence alone
+# would go on to split real communities into the circles inside them.
+LEAST_WORTH = 0.2
+
 _MOST_DENSE_VERTICES = 1500
 _TOLERANCE = 1e-3
 _PATIENCE = 2  # further community counts to try, past the best so far
@@ -68,40 +72,35 @@ def recover_labels(
 def round_one_body(matrix: np.ndarray, tensor: CentredTensor, communities: int | None = None) -> Recovered:
     """Cluster the top k - 1 eigenvectors, and refine by the tensor's positive entries as edges.
 
-    Without k, take the one with the most evidence.
+    Without k, start from 2.
     """
     covered, (edges,) = _covered([tensor.edges[tensor.values > 0]], communities)
-    n, layers = len(covered), [WholeEdges(edges, len(covered))]
-    counts = [communities] if communities else range(2, min(n, MOST_ESTIMATED_COMMUNITIES) + 1)
-    matrix = matrix[np.ix_(covered, covered)]
+    n, matrix = len(covered), matrix[np.ix_(covered, covered)]
+    wanted = [communities] if communities else range(2, min(n, MOST_ESTIMATED_COMMUNITIES) + 1)
+    counts = [k for k in wanted if can_tabulate(tensor.order, k, n)]
+    if not counts:
+        raise TooLarge(
+            f"{wanted[0]} communities at order {tensor.order} make too many kinds of edge. Try fewer."
+        )
     eigenvectors = _leading(matrix, counts[-1] - 1, "LA")[1]
-    best: tuple[Partition, np.ndarray] | None = None
-    for k in counts:
-        if not can_tabulate(tensor.order, k, n) or (best and k > best[0].communities + _PATIENCE):
-            break
-        rounded = cluster(eigenvectors[:, : k - 1])
-        partition = refine(layers, rounded, k)
-        if best is None or partition.evidence > best[0].evidence:
-            best = partition, rounded
-    if best is None:
-        raise TooLarge(f"{k} communities at order {tensor.order} make too many kinds of edge. Try fewer.")
-    return _spread(*best, matrix, covered, tensor.vertices)
+    partition, rounded = _best_partition(WholeEdges(edges, n), eigenvectors, counts)
+    return _spread(partition, rounded, matrix, covered, tensor.vertices)
 
 
 def recover_from_pairs(layers: Sequence[np.ndarray], vertices: int, communities: int | None) -> Recovered:
     """Cluster the pairwise matrix's largest eigenvectors, of either sign, and refine.
 
-    Without k, cut the spectrum at its widest gap. Evidence would go on to split real communities into the
-    circles inside them.
+    Without k, start at the spectrum's widest gap, which is too low where communities are unequal.
     """
     covered, layers = _covered(layers, communities)
     n, operator = len(covered), PairwiseOperator(layers, len(covered))
     matrix = operator.dense() if n <= _MOST_DENSE_VERTICES else None
     wanted = communities - 1 if communities else min(n // 2 + 1, MOST_ESTIMATED_COMMUNITIES)
     strengths, eigenvectors = _leading(operator if matrix is None else matrix, wanted, "LM")
-    k = communities or int(np.argmin(np.diff(strengths))) + 2
-    rounded = cluster(eigenvectors[:, : k - 1])
-    return _spread(refine(_model(layers, n, k), rounded, k), rounded, matrix, covered, vertices)
+    counts = [communities] if communities else range(int(np.argmin(np.diff(strengths))) + 2, wanted + 1)
+    partition, rounded = _best_partition(PairsOfEdges(layers, n), eigenvectors, counts)
+    k = partition.communities
+    return _spread(refine(_model(layers, n, k), partition.labels, k), rounded, matrix, covered, vertices)
 
 
 def extend(recovered: Recovered, layers: Sequence[np.ndarray]) -> Recovered:
@@ -120,6 +119,28 @@ def explains_better(first: Recovered, second: Recovered, edges: np.ndarray) -> b
     model = [WholeEdges(edges, len(covered))]
     ours, theirs = (evidence_for(model, each.labels[covered], each.communities) for each in (first, second))
     return ours > theirs + _CLEAR_EVIDENCE
+
+
+def _best_partition(
+    layer: Layer, eigenvectors: np.ndarray, counts: Sequence[int]
+) -> tuple[Partition, np.ndarray]:
+    """Take more communities while they earn their place. Also gives the labels before refinement."""
+
+    def attempt(k: int) -> tuple[Partition, np.ndarray]:
+        rounded = cluster(eigenvectors[:, : k - 1])
+        return refine([layer], rounded, k), rounded
+
+    best, rounded = attempt(counts[0])
+    for k in counts[1:]:
+        if k > best.communities + _PATIENCE:
+            break
+        trial = attempt(k)
+        volumes = np.sort(np.bincount(trial[0].labels, layer.degrees))
+        share = volumes[: k - best.communities].sum() / volumes.sum()
+        needed = LEAST_WORTH * share * max(best.evidence, 0)
+        if trial[0].evidence > best.evidence + needed:
+            best, rounded = trial
+    return best, rounded
 
 
 def _model(layers: Sequence[np.ndarray], vertices: int, communities: int) -> list[Layer]:

@@ -32,6 +32,7 @@ class Finding:
     recovered: Recovered | None = field(repr=False)  # over all of the hypergraph's vertices
     shape: Shape | None = field(repr=False)  # the Kikuchi matrix that the answer came from, if any
     notes: tuple[str, ...] = field(repr=False)
+    in_pairs: bool = False  # whether the pairwise statistic gave the verdict
 
 
 @dataclass(eq=False)
@@ -42,9 +43,7 @@ class Search:
     communities: int | None
     seed: int
     matrix: dict[str, Any]  # the options of `choose_sizes`
-    significance: float = 0.01
-    draws: int | None = None
-    device: str = "cpu"
+    options: dict[str, Any]  # the rest of `classical_test`'s
     progress: Progress = silent
 
     def find(self) -> Finding:
@@ -74,15 +73,12 @@ class Search:
 
     @cached_property
     def test(self) -> ClassicalTest:
-        return classical_test(
-            self.hypergraph,
-            **self.matrix,
-            significance=self.significance,
-            seed=self.seed,
-            draws=self.draws,
-            device=self.device,
-            progress=self.progress,
-        )
+        options = self.matrix | self.options
+        return classical_test(self.hypergraph, **options, seed=self.seed, progress=self.progress)
+
+    @property
+    def significance(self) -> float:
+        return self.options.get("significance", 0.01)
 
     @cached_property
     def pairwise(self) -> PairwiseTest:
@@ -110,9 +106,11 @@ class Search:
         require_pairs(self.hypergraph)
         pairwise_allowance(self.hypergraph, self.significance)
         choose_null(self.matrix.get("null"), self.matrix.get("theta"))
-        if self.matrix.keys() & {"order", "level"} or self.draws is not None:
+        if (device := self.options.get("device", "cpu")) not in ("cpu", "cuda"):
+            raise InputError(f"There is no device {device!r}. Try 'cpu' or 'cuda'.")
+        if self.matrix.keys() & {"order", "level"} or "draws" in self.options:
             shape = choose_shape(self.hypergraph, **self.matrix)
-            full_order_allowance(self.hypergraph, shape, None, self.significance, self.draws)
+            full_order_allowance(self.hypergraph, shape, None, self.significance, self.options.get("draws"))
 
     def _in_pairs(self, pairs: Recovered, p_value: float, note: str) -> Finding:
         """Unequal communities leak a little of a higher-order signal into pairs, so look there too."""
@@ -123,9 +121,11 @@ class Search:
                 if np.array_equal(extended.labels < 0, whole.labels < 0):
                     extended = replace(extended, matrix=whole.matrix)
                 better = f"Order {self.sizes.order} gave likelier labels than pairs did."
-                return Finding(2, p_value, extended, self.sizes, (*self.sizes.notes, note, better))
+                return Finding(
+                    2, p_value, extended, self.sizes, (*self.sizes.notes, note, better), in_pairs=True
+                )
         used = "The labels come from the pairs in edges of every size."
-        return Finding(2, p_value, pairs, None, (*self.hypergraph.notes, note, used))
+        return Finding(2, p_value, pairs, None, (*self.hypergraph.notes, note, used), in_pairs=True)
 
     def _full_order_is_worth_a_look(self) -> bool:
         try:
@@ -138,11 +138,12 @@ class Search:
     def _from_full_order(self) -> tuple[Recovered, float]:
         """The labels from whichever end of the spectrum has more evidence, and their exchange bound."""
         sizes, rng = self.sizes, np.random.default_rng(Stream.RECOVERY.of(self.seed))
+        device = self.options.get("device", "cpu")
         layers, candidates = [self.hypergraph.edges_of(sizes.order)], []
         for sign in (1,) if sizes.order % 2 else (1, -1):  # a contraction squares the sign away
             self.progress("Recovering", len(candidates), 2)
             tensor = replace(sizes.centred, scale=sign * sizes.centred.scale)
-            recovered = recover_labels(tensor, sizes.level, self.communities, rng, self.device)
+            recovered = recover_labels(tensor, sizes.level, self.communities, rng, device)
             recovered = recovered.among(sizes.vertices, sizes.kept)
             bound = exchange_p_value(
                 layers, recovered.labels, full_order_gain, Stream.EXCHANGES.of(self.seed)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import typer
 
-from qkikuchi.cli import detect, estimate, export, jobs, run, sample
+from qkikuchi.cli import detect, estimate, export, jobs, recover, run, sample
 from qkikuchi.errors import InputError
 
 app = typer.Typer(
@@ -19,6 +19,7 @@ for command in (
     detect.demo,
     sample.sample,
     detect.detect,
+    recover.recover,
     detect.verify,
     export.export,
     export.draw,

@@ -1,0 +1,105 @@
+"""The state that an accepting run leaves in `system`, emulated from the guide and the plan's own filter.
+
+The filter entangles `system` with the phase register and the walk's ancillas. A run is kept where `verdict`
+is 1 and the ancillas unprepare to zero. Outcome j of `phase` has then applied a polynomial g_j(K) to the guide,
+and `system` is the mixture of those over the accepted outcomes. No gate runs here.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from qkikuchi.algorithm.emulator import Repetition, emulate
+from qkikuchi.algorithm.guide import Guide
+from qkikuchi.algorithm.program import Program
+from qkikuchi.circuits.chebyshev import walk_phase
+from qkikuchi.circuits.phase_estimation import PhaseEstimation
+from qkikuchi.circuits.signal_processing import WalkPolynomial
+from qkikuchi.classical.operator import KikuchiOperator
+from qkikuchi.limits import require_memory
+from qkikuchi.progress import Progress, silent
+
+_NEGLIGIBLE = 1e-9  # as a fraction of the likeliest part of the mixture
+_EXHAUSTED = 1e-12  # a Krylov vector this short, beside alpha, is rounding
+
+
+@dataclass(frozen=True, eq=False)
+class AcceptedState:
+    """A run is kept, and leaves `system` in `vectors[r]` on level-subsets, with probability `chances[r]`."""
+
+    chances: np.ndarray = field(repr=False)
+    vectors: np.ndarray = field(repr=False)
+    p_planted: float  # of the whole program, whereas a run is one of its repetitions, chosen at random
+
+    @property
+    def p_kept(self) -> float:
+        return float(self.chances.sum())
+
+
+def accepted_state(
+    program: Program, exact: bool = False, device: str = "cpu", progress: Progress = silent
+) -> AcceptedState:
+    """In the Krylov space in which the emulator settled or, if `exact`, in one that holds every outcome."""
+    emulation = emulate(program, exact, device, progress)
+    operator = KikuchiOperator(program.tensor, program.level, np.float64, device)
+    parts = [
+        _mixture(program, operator, guide, repetition)
+        for guide, repetition in zip(program.guides, emulation.repetitions, strict=True)
+    ]
+    chances, vectors = map(np.concatenate, zip(*parts, strict=True))
+    return AcceptedState(chances / len(parts), vectors, emulation.p_planted)
+
+
+def _mixture(
+    program: Program, operator: KikuchiOperator, guide: Guide, repetition: Repetition
+) -> tuple[np.ndarray, np.ndarray]:
+    plan = program.plan
+    vector, gain = guide.amplified(plan.projection)
+    if not repetition.p_marked > 0:
+        return np.zeros(0), np.zeros((0, len(vector)))
+    basis, projected = _krylov(operator, vector, len(repetition.eigenvalues), plan.alpha)
+    eigenvalues, ritz = np.linalg.eigh(projected)
+    amplified = abs(gain * plan.amplification.gains(repetition.p_marked)[0])
+    branches = (
+        _amplitudes(program, eigenvalues / plan.alpha) * (amplified * ritz.T @ (basis @ vector))[:, None]
+    )
+    chances, states = np.linalg.eigh((branches @ branches.conj().T).real)  # outcomes j and -j are conjugate
+    likely = chances > _NEGLIGIBLE * chances.max()
+    return chances[likely], (ritz @ states[:, likely]).T @ basis
+
+
+def _amplitudes(program: Program, eigenvalues: np.ndarray) -> np.ndarray:
+    """[eigenvalue, accepted outcome]. Between prepared states, the walk's m-th power is cos(m phase)."""
+    measure, phases = (
+        program.plan.filter.measure(program.encoding.walk, program.encoding.tuning),
+        walk_phase(eigenvalues),
+    )
+    if isinstance(measure, WalkPolynomial):  # once the readout has rewound half of its steps
+        powers = np.arange(measure.degree + 1)
+        return (
+            np.cos(np.outer(phases, powers - measure.degree // 2)) @ measure.coefficients.at(powers)[:, None]
+        )
+    assert isinstance(measure, PhaseEstimation)
+    values = np.arange(2**measure.window.address_bits)
+    require_memory(48 * len(phases) * len(values), "The accepted state", "Try a larger gap.")
+    weighted = np.cos(np.outer(phases, values - (len(values) // 2 - 1))) * measure.window.at(values)
+    return np.fft.fft(weighted, norm="ortho")[:, program.plan.filter.accepted]
+
+
+def _krylov(
+    operator: KikuchiOperator, start: np.ndarray, steps: int, alpha: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """An orthonormal basis, a row each, and K in it. Unlike the emulator's, it is kept and reorthogonalised."""
+    steps = min(steps, len(start))
+    require_memory(16 * steps * len(start), "The accepted state", "Try a lower level, or a larger gap.")
+    basis, projected = np.zeros((steps, len(start))), np.zeros((steps, steps))
+    following = start
+    for step in range(steps):
+        basis[step] = following / np.linalg.norm(following)
+        so_far, following = basis[: step + 1], operator @ basis[step]
+        projected[step, : step + 1] = projected[: step + 1, step] = so_far @ following
+        following -= projected[step, : step + 1] @ so_far
+        following -= (so_far @ following) @ so_far
+        if np.linalg.norm(following) < _EXHAUSTED * alpha:
+            break
+    return so_far, projected[: len(so_far), : len(so_far)]

@@ -1,0 +1,41 @@
+"""The recover command."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+import qkikuchi
+from qkikuchi.cli.options import File, Json, with_detect_options
+from qkikuchi.cli.output import progress_bar, require_distinct, show
+
+
+@with_detect_options
+def recover(
+    file: File,
+    communities: Annotated[int | None, Option(help="How many there are. [default: estimated]")] = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="A .csv or .json file to write.")] = None,
+    plot: Annotated[Path | None, Option(help="A .png, .svg or .pdf picture to write.")] = None,
+    backend: Annotated[
+        str, Option(help="classical, or emulator to measure the quantum program's state.")
+    ] = "classical",
+    shots: Annotated[int | None, Option(help="The emulator's measurements. [default: enough]")] = None,
+    as_json: Json = False,
+    **options: Any,
+) -> None:
+    """Label each vertex with its community, if there is evidence of any."""
+    from qkikuchi.api.recovery import IMAGES, TABLES, require_destination
+
+    require_distinct(file, output, plot)
+    for path, suffixes in ((output, TABLES), (plot, IMAGES)):
+        if path is not None:
+            require_destination(path, suffixes)
+    with progress_bar() as progress:
+        result = qkikuchi.recover(
+            file, communities, backend=backend, shots=shots, progress=progress, **options
+        )
+        if output is not None:
+            result.save(output)
+        if plot is not None:
+            result.plot(plot)
+    show(result, as_json)
