@@ -5,11 +5,14 @@ from typing import Any
 
 # Names load on first use, so that `qkikuchi --help` waits for neither NumPy nor Numba.
 _HOMES = {
+    "GSBM": "models.gsbm",
     "HSBM": "models.hsbm",
     "Hypergraph": "hypergraph.hypergraph",
     "InputError": "errors",
     "TooLarge": "errors",
+    "bounds": "api.bounds",
     "cancel_job": "api.jobs",
+    "certificate_vector": "algorithm.certificate",
     "circuit": "api.export",
     "conformance": "verification.conformance",
     "detect": "api.detect",
@@ -20,11 +23,15 @@ _HOMES = {
     "kikuchi": "api.matrix",
     "list_jobs": "api.jobs",
     "lower": "api.export",
+    "marginal_order": "models.affinity",
+    "on_cluster": "classical.executors.choice",
     "program": "api.program",
     "read": "hypergraph.read",
     "recover": "api.recover",
     "run": "api.run",
+    "sweep": "api.sweep",
     "verify": "api.verify",
+    "whiten": "models.affinity",
     "write": "hypergraph.write",
 }
 __all__ = list(_HOMES)

@@ -11,11 +11,14 @@ from qkikuchi.errors import InputError
 from qkikuchi.execution.physical import PhysicalEstimate, load_estimator
 from qkikuchi.hypergraph.files import FilePath
 from qkikuchi.hypergraph.scenario import is_scenario, read_scenario
+from qkikuchi.models.block_model import BlockModel
+from qkikuchi.models.specification import beside, block_model, read_affinity
 from qkikuchi.progress import Progress, silent
 from qkikuchi.resources.classical_cost import classical_cost
 from qkikuchi.resources.comparison import Comparison
 from qkikuchi.resources.estimate import Estimate
 from qkikuchi.resources.instance import Instance, density_of
+from qkikuchi.resources.levels import level_notes
 from qkikuchi.resources.logical import ErrorBudget, LogicalEstimate, logical_estimate
 from qkikuchi.resources.measured import measured_instance
 
@@ -24,7 +27,7 @@ _SIZES = {"problem": str, "n": int, "order": int, "edges": int, "seed": int}
 _MODEL = {"communities": int, "theta": float, "epsilon": float}
 _READING = {"format": str, "vertex_column": list[str], "edge_column": list[str]}
 _SETTINGS: dict[str, dict[str, Any]] = {
-    "hsbm": _SIZES | _MODEL | {"null_excess": float},
+    "hsbm": _SIZES | _MODEL | {"f": str, "whiten": int, "null_excess": float},
     "xor": _SIZES | {"bias": float},
     "file": _MODEL | {"order": int, "null": str, "seed": int} | _READING,
 }
@@ -32,14 +35,16 @@ _KEYS = _SHARED | _SETTINGS["hsbm"] | _SETTINGS["xor"] | _SETTINGS["file"]
 _DEFAULT_ERROR = 0.01
 
 
-def estimate(source: Source | None = None, *, progress: Progress = silent, **options: Any) -> Estimate:
+def estimate(
+    source: Source | BlockModel | None = None, *, progress: Progress = silent, **options: Any
+) -> Estimate:
     """Logical counts, physical estimates and the classical cost.
 
-    `source` is a hypergraph, its file, or a scenario file whose settings the options override. Without one,
-    give `problem="hsbm"` (n, order, communities, theta or edges, epsilon) or `problem="xor"` (n, order,
-    edges, bias). A hypergraph takes order, null, theta, seed and `read`'s options, and epsilon and
-    communities as a signal to plan for. All take level, max_qubits, error, name and description.
-    An option that is None takes its default.
+    `source` is a hypergraph, its file, a block model, or a scenario file whose settings the options override.
+    Without one, give `problem="hsbm"` (n, order, communities, theta or edges, epsilon, f, whiten) or
+    `problem="xor"` (n, order, edges, bias). A hypergraph takes order, null, theta, seed and `read`'s options,
+    and epsilon and communities as a signal to plan for. All take level, max_qubits, error, name and
+    description. An option that is None takes its default.
     """
     if unknown := options.keys() - _KEYS.keys():
         raise InputError(f"There is no option {min(unknown)!r}. The options are {', '.join(_KEYS)}.")
@@ -57,9 +62,7 @@ def estimate(source: Source | None = None, *, progress: Progress = silent, **opt
     budget = ErrorBudget.of(shared.get("error", _DEFAULT_ERROR))  # before a long read
     instance, notes = _instance(source, settings, progress)
     program = logical_estimate(instance, shared.get("level"), shared.get("max_qubits"), budget.total)
-    if "level" not in shared:
-        why = "as the lowest that surely detects the signal" if instance.signal else "by default"
-        notes += (f"Level {program.level} was chosen {why}.",)
+    notes += level_notes(program.spectrum, "level" not in shared)
     physical, missing = _physical(program)
     return Estimate(
         shared.get("name", "Resource estimate"),
@@ -75,12 +78,17 @@ def estimate(source: Source | None = None, *, progress: Progress = silent, **opt
 def load_scenario(path: FilePath) -> tuple[Path | None, dict[str, Any]]:
     """The data file that the scenario names, from its own folder, and its other settings."""
     settings = read_scenario(path, _KEYS | {"file": str})
+    if "f" in settings:
+        settings["f"] = beside(Path(path), settings["f"])
     return (Path(path).parent / settings.pop("file") if "file" in settings else None), settings
 
 
 def _instance(
-    source: Source | None, settings: dict[str, Any], progress: Progress
+    source: Source | BlockModel | None, settings: dict[str, Any], progress: Progress
 ) -> tuple[Instance, tuple[str, ...]]:
+    if isinstance(source, BlockModel):
+        _require_settings("a block model", settings, _SHARED)
+        return Instance.of_model(source), _model_notes(source)
     if source is not None:
         _require_settings("a hypergraph", settings, _SETTINGS["file"])
         reading = {key: settings.pop(key) for key in _READING if key in settings}
@@ -95,11 +103,32 @@ def _instance(
     _require_settings("the hsbm problem", settings, _SETTINGS["hsbm"], "n")
     if ("theta" in settings) == ("edges" in settings):
         raise InputError("The hsbm problem needs one density. Give either --theta or --edges.")
-    theta = settings["theta"] if "theta" in settings else density_of(n, order, settings["edges"])
-    instance = Instance.hsbm(n, order, settings.get("communities", 2), theta, settings.get("epsilon"))
+    instance, notes = _block_model(n, settings)
     if not 1 <= (excess := settings.get("null_excess", 1.0)) < inf:
         raise InputError(f"null_excess cannot be {excess}. Try a number of at least 1.")
-    return replace(instance, null_excess=excess), ()
+    return replace(instance, null_excess=excess), notes
+
+
+def _block_model(n: int, settings: dict[str, Any]) -> tuple[Instance, tuple[str, ...]]:
+    form = {key: settings[key] for key in ("order", "communities", "f", "whiten") if key in settings}
+    order = read_affinity(form["f"]).ndim if "f" in form else form.get("order", 4)
+    theta = settings["theta"] if "theta" in settings else density_of(n, order, settings["edges"])
+    if not form.keys() & {"f", "whiten"}:
+        return Instance.hsbm(n, order, form.get("communities", 2), theta, settings.get("epsilon")), ()
+    if "epsilon" not in settings:
+        raise InputError("A model with its own f needs a signal to plan for. Give --epsilon.")
+    model = block_model(n, theta, settings["epsilon"], **form)
+    return Instance.of_model(model), _model_notes(model)
+
+
+def _model_notes(model: BlockModel) -> tuple[str, ...]:
+    if model.marginal_order == model.order:
+        return model.notes
+    return (
+        *model.notes,
+        f"The marginal order is {model.marginal_order}. Both sides are costed at order {model.order}, and "
+        f"the plan counts only on f's part of that order. A test at order {model.marginal_order} costs less.",
+    )
 
 
 def _require_settings(what: str, settings: dict[str, Any], allowed: dict[str, Any], *needed: str) -> None:

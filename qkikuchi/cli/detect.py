@@ -7,6 +7,7 @@ from typer import Option
 import qkikuchi
 from qkikuchi.cli.options import File, Json, with_detect_options
 from qkikuchi.cli.output import progress_bar, show
+from qkikuchi.cli.sweep import Scheduler
 
 _SIMULATORS = "simulator, pennylane, cirq, qsharp or a plug-in"
 
@@ -26,11 +27,12 @@ def demo(
 def detect(
     file: File,
     backend: Annotated[str, Option(help=f"emulator, classical, {_SIMULATORS}.")] = "emulator",
+    scheduler: Scheduler = None,
     as_json: Json = False,
     **options: Any,
 ) -> None:
     """Test a hypergraph for communities, classically and with the quantum program."""
-    with progress_bar() as progress:
+    with qkikuchi.on_cluster(scheduler), progress_bar() as progress:
         result = qkikuchi.detect(file, backend=backend, progress=progress, **options)
     show(result, as_json, result.quantum is None or result.quantum.verified)
 

@@ -2,15 +2,17 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import qkikuchi
-from qkikuchi.cli.options import Json
+from qkikuchi.cli.model_options import Affinity, Whiten
+from qkikuchi.cli.options import Json, with_read_options
 from qkikuchi.cli.output import progress_bar, require_distinct, show
 
 
+@with_read_options
 def estimate(
     file: Annotated[
         Path | None, Argument(metavar="[FILE]", help="A hypergraph, or a scenario in TOML.", readable=False)
@@ -24,6 +26,8 @@ def estimate(
     epsilon: Annotated[
         float | None, Option(help="The signal to plan for. [default: the weakest that the level detects]")
     ] = None,
+    f: Affinity = None,
+    whiten: Whiten = None,
     bias: Annotated[float | None, Option(help="The same for xor, above 0 and at most 1.")] = None,
     null: Annotated[
         str | None, Option(help="A file's null model: degree or uniform. [default: degree]")
@@ -39,6 +43,7 @@ def estimate(
         Option(metavar="FILE", help="Write a report: .html, .md or .json. May be repeated."),
     ] = None,
     as_json: Json = False,
+    **reading: Any,
 ) -> None:
     """Count qubits, gates and time on a fault-tolerant machine, beside the classical cost."""
     from qkikuchi.api.estimate import load_scenario
@@ -59,10 +64,17 @@ def estimate(
         "null": null,
         "seed": seed,
     }
-    signal = {"communities": communities, "epsilon": epsilon, "bias": bias}
+    signal = {"communities": communities, "epsilon": epsilon, "f": f, "whiten": whiten, "bias": bias}
     with progress_bar() as progress:
         result = qkikuchi.estimate(
-            file, **sizes, **signal, level=level, max_qubits=max_qubits, error=error, progress=progress
+            file,
+            **sizes,
+            **signal,
+            **reading,
+            level=level,
+            max_qubits=max_qubits,
+            error=error,
+            progress=progress,
         )
     for path in reports:
         result.write(path)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import typer
 
-from qkikuchi.cli import detect, estimate, export, jobs, recover, run, sample
+from qkikuchi.cli import bounds, detect, estimate, export, jobs, recover, run, sample, sweep
 from qkikuchi.errors import InputError
 
 app = typer.Typer(
@@ -25,6 +25,8 @@ for command in (
     export.draw,
     estimate.estimate,
     run.run,
+    bounds.bounds,
+    sweep.sweep,
 ):
     app.command()(command)
 app.add_typer(jobs.app)

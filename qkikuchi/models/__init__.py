@@ -1,1 +1,1 @@
-"""Random hypergraph models and their samplers."""
+"""Random hypergraph models, their samplers, and the paper's theory of them."""

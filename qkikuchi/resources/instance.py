@@ -10,7 +10,9 @@ from qkikuchi.algorithm.tensor_tables import TensorTables
 from qkikuchi.classical.tensor import CentredTensor
 from qkikuchi.errors import InputError
 from qkikuchi.hypergraph.checks import require_whole_number
+from qkikuchi.models.block_model import BlockModel
 from qkikuchi.models.hsbm import HSBM
+from qkikuchi.models.strength import strength
 from qkikuchi.resources.shapes import ShapeTables
 
 MOST_VERTICES = 10**9
@@ -49,8 +51,14 @@ class Instance:
                 f"theta cannot be {theta}. Try a probability below 1 that gives at least one edge."
             )
         tables = ShapeTables(n, order, theta, signed=False)
-        signal = _block_model_signal(n, order, communities, theta, epsilon)
+        signal = _hsbm_signal(n, order, communities, theta, epsilon)
         return cls("hsbm", n, order, theta, 1.0, signal, tables, tables.factor())
+
+    @classmethod
+    def of_model(cls, model: BlockModel) -> "Instance":
+        """Any block model. Its f sets the signal, and nothing else."""
+        noise = cls.hsbm(model.n, model.order, model.communities, model.theta, None)
+        return replace(noise, signal=_block_model_signal(model))
 
     @classmethod
     def xor(cls, n: int, order: int, edges: int, bias: float | None) -> "Instance":
@@ -74,12 +82,19 @@ class Instance:
         if density == 1 and tensor.weights is not None:
             raise InputError("Every possible edge is present, so there is nothing for a program to test.")
         factor = Factor(n, order, None, tables.whole_bitmap, density if tensor.weights is None else 1.0)
-        signal = _block_model_signal(n, order, communities, density, epsilon)
+        signal = _hsbm_signal(n, order, communities, density, epsilon)
         return cls("file", n, order, density, mean_square, signal, tables, factor)
 
     @property
     def edges(self) -> int:
         return round(self.density * comb(self.vertices, self.order))
+
+    @property
+    def noise_free_bias(self) -> float:
+        """The strongest signal of planted XOR, or of a block model with two communities."""
+        if self.problem == "xor":
+            return sqrt(self.density)
+        return sqrt(min(self.density, 1 - self.density) / max(self.density, 1 - self.density))
 
     def at(self, level: int) -> Dimensions:
         return Dimensions(self.vertices, self.order, level, self.mean_square)
@@ -106,15 +121,19 @@ def _require_sizes(n: int, order: int) -> None:
     require_whole_number("n", n, order + 1, MOST_VERTICES)
 
 
-def _block_model_signal(n: int, order: int, k: int, theta: float, epsilon: float | None) -> Signal | None:
-    """f is a sum of k tensor powers of vectors that form a simplex, which gives both bounds."""
-    require_whole_number("communities", k, 2)
-    if epsilon is None:
-        return None
-    ceiling = HSBM(n, order, k, theta, epsilon).epsilon_range[1]
+def _block_model_signal(model: BlockModel) -> Signal:
+    epsilon, ceiling = model.epsilon, model.epsilon_range[1]
     if epsilon <= 0:
         raise InputError(f"epsilon={epsilon} plants no positive eigenvalue. Try a value up to {ceiling:.4g}.")
-    each = epsilon / sqrt(theta * (1 - theta)) * ((k - 1) / k**2) ** (order // 2)
-    cosine = (-1 / (k - 1)) ** (order // 2)
-    least, most = 1 + (k - 1) * cosine**2, max(1 + (k - 1) * cosine, 1 - cosine)
-    return Signal(each * least, each * most, "epsilon", epsilon, ceiling, k)
+    least, most = strength(model)
+    if not least:
+        raise InputError(
+            f"The part of f at order {model.order} plants no positive eigenvalue that a plan can count on. "
+            "Try -f, or another f."
+        )
+    return Signal(model.beta * least, model.beta * most, "epsilon", epsilon, ceiling, model.communities)
+
+
+def _hsbm_signal(n: int, order: int, k: int, theta: float, epsilon: float | None) -> Signal | None:
+    require_whole_number("communities", k, 2)
+    return None if epsilon is None else _block_model_signal(HSBM(n, order, k, theta, epsilon))

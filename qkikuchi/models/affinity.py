@@ -1,0 +1,95 @@
+"""The function f of a block model, as an array of shape (k,) * p: its marginals, and whitening (Lemma 44).
+
+Each axis splits into its mean and the directions orthogonal to it. The parts of f in which j axes are away
+from the mean are what Eq. 111 calls f_S, for the sets S of size j.
+"""
+
+from functools import reduce
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.fft import dctn, idctn
+
+from qkikuchi.errors import InputError, TooLarge
+from qkikuchi.hypergraph.checks import require_whole_number
+
+MAX_ENTRIES = 2**24
+_ROUNDING = 1e-12
+
+
+def whiten(f: ArrayLike, order: int) -> np.ndarray:
+    """f less every marginal below `order` (Eq. 109). Order 1 removes just the mean.
+
+    The result's marginal order is `order`, or higher if f has no part of that order.
+    """
+    array = as_affinity(f)
+    require_whole_number("The order to whiten to", order, 1, array.ndim)
+    parts, orders = _decomposition(array)
+    return idctn(np.where(orders >= order, parts, 0.0), norm="ortho")
+
+
+def marginal_order(f: ArrayLike) -> int | None:
+    """The fewest labels that say anything about f (Def. 40), or None if f is constant."""
+    parts, orders = _decomposition(as_affinity(f))
+    present = orders[(parts != 0) & (orders > 0)]
+    return int(present.min()) if present.size else None
+
+
+def marginal(f: np.ndarray, order: int) -> np.ndarray:
+    """The mean of f, given its first `order` labels (Eq. 107)."""
+    require_whole_number("The order of a marginal", order, 0, f.ndim)
+    return f.mean(axis=tuple(range(order, f.ndim)))
+
+
+def same_community(communities: int, order: int) -> np.ndarray:
+    """1 where all the labels agree, and 0 elsewhere."""
+    f = np.zeros(affinity_shape(communities, order))
+    np.fill_diagonal(f, 1)
+    return f
+
+
+def affinity_shape(communities: int, order: int) -> tuple[int, ...]:
+    require_whole_number("communities", communities, 2)
+    require_whole_number("order", order, 2, 32)
+    if int(communities) ** int(order) > MAX_ENTRIES:
+        raise TooLarge(
+            f"With {communities:,} communities at order {order}, f has over {MAX_ENTRIES:,} entries. "
+            "Try fewer communities or a lower order."
+        )
+    return (communities,) * order
+
+
+def as_affinity(f: ArrayLike) -> np.ndarray:
+    """f as floats, once its shape and entries are checked."""
+    try:
+        array = np.asarray(f)
+    except ValueError:
+        raise InputError("The rows of f differ in length. Try an array of shape (k,) * p.") from None
+    if array.dtype.kind not in "biuf":
+        raise InputError("f must hold real numbers. Try an array of shape (k,) * p.")
+    if array.ndim < 2 or len(set(array.shape)) > 1 or len(array) < 2:
+        raise InputError(f"f has the shape {array.shape}. Try (k,) * p, with k and p at least 2.")
+    affinity_shape(len(array), array.ndim)
+    if not np.isfinite(array).all():
+        raise InputError("f holds a NaN or an infinity. Try finite entries.")
+    return array.astype(float)
+
+
+def require_symmetric(f: np.ndarray) -> None:
+    for axis in range(f.ndim - 1):
+        difference = np.abs(f - f.swapaxes(axis, axis + 1))
+        if difference.max() > 1e3 * _ROUNDING * np.abs(f).max():
+            here = [int(label) for label in np.unravel_index(difference.argmax(), f.shape)]
+            there = [*here[:axis], here[axis + 1], here[axis], *here[axis + 2 :]]
+            raise InputError(
+                f"f is not symmetric: f{here} is {f[tuple(here)]:g}, and f{there} is {f[tuple(there)]:g}. "
+                "Try its mean over every order of the axes."
+            )
+
+
+def _decomposition(f: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """f's coefficients in an orthonormal basis whose first vector is constant, and the order of each."""
+    parts = dctn(f, norm="ortho")
+    parts[np.abs(parts) <= _ROUNDING * np.abs(parts).max()] = 0
+    away_from_mean = (np.arange(len(f)) > 0).astype(np.int8)
+    return parts, reduce(np.add.outer, [away_from_mean] * f.ndim)

@@ -1,0 +1,1 @@
+"""Grids of simulated instances: their scenario, measurements, storage, statistics and figures."""

@@ -1,0 +1,92 @@
+"""One sampled instance, and what is measured on it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from qkikuchi.algorithm.certificate import certificate_vector
+from qkikuchi.algorithm.guide import guides
+from qkikuchi.algorithm.splitting import split_tensor
+from qkikuchi.classical.centring import centre_edges
+from qkikuchi.classical.contraction import even_tensor
+from qkikuchi.classical.draws import SOLVER_TOLERANCE
+from qkikuchi.classical.lanczos import top_eigenvalue, top_eigenvector
+from qkikuchi.classical.marginalising import marginal_tensor
+from qkikuchi.classical.one_body import one_body_matrix
+from qkikuchi.classical.operator import KikuchiOperator
+from qkikuchi.classical.recovery import round_one_body
+from qkikuchi.classical.rounding import adjusted_rand_index
+from qkikuchi.classical.tensor import CentredTensor
+from qkikuchi.errors import InputError, TooLarge
+from qkikuchi.sweeps.scenario import Cell, Scenario
+
+Trial = dict[str, float]
+"""Measurements by name. One that does not exist for the instance is absent."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    """A few trials of one cell: the unit of work that an executor is given."""
+
+    cell: Cell
+    trials: range
+
+
+def run_batch(scenario: Scenario, batch: Batch) -> list[Trial]:
+    return [run_trial(scenario, batch.cell, index) for index in batch.trials]
+
+
+def run_trial(scenario: Scenario, cell: Cell, index: int) -> Trial:
+    """The seed follows from the cell's name, so no result depends on the rest of the grid or on its order."""
+    seed = np.random.SeedSequence(scenario.seed, spawn_key=(*cell.name.encode(), index))
+    sampling, solving, guiding = map(np.random.default_rng, seed.spawn(3))
+    model, level = scenario.model_of(cell), cell.level
+    sample = model.sample(sampling)
+    centred = centre_edges(sample.edges_of(model.order), cell.n, "uniform", scenario.theta)
+    tensor = even_tensor(marginal_tensor(centred, scenario.tested_order or model.order))
+    if not cell.communities or set(scenario.measure) <= {"power"}:
+        top = top_eigenvalue(KikuchiOperator(tensor, level, np.float32), solving, SOLVER_TOLERANCE)
+        return {"eigenvalue": top.value}
+    eigenvalue, vector = _top(tensor, level, solving)
+    trial, labels = {"eigenvalue": eigenvalue}, np.array(list(sample.labels.values()))
+    if "recovery" in scenario.measure:
+        trial["recovery"] = _recovery(
+            centred, one_body_matrix(vector, cell.n, level), labels, cell.communities
+        )
+    if "overlap" in scenario.measure and level % (tensor.order // 2) == 0 and tensor.squared_norm():
+        guide = _guide(tensor, level, guiding)
+        trial["overlap"] = _overlap(guide, vector)
+        trial |= _split_overlap(tensor, level, guiding)
+        if tensor is centred and level % tensor.order == 0:
+            trial["certificate_overlap"] = _overlap(guide, certificate_vector(model, labels, level))
+    return trial
+
+
+def _top(tensor: CentredTensor, level: int, rng: np.random.Generator) -> tuple[float, np.ndarray]:
+    return top_eigenvector(KikuchiOperator(tensor, level, np.float32), rng, SOLVER_TOLERANCE)
+
+
+def _recovery(centred: CentredTensor, one_body: np.ndarray, labels: np.ndarray, communities: int) -> float:
+    """The adjusted Rand index. With too few vertices on edges to label, it is that of a guess."""
+    if len(np.unique(centred.edges)) < communities:
+        return 0.0
+    return adjusted_rand_index(round_one_body(one_body, centred, communities).labels, labels)
+
+
+def _split_overlap(tensor: CentredTensor, level: int, rng: np.random.Generator) -> Trial:
+    try:
+        for_matrix, for_guide = split_tensor(tensor, rng)
+    except TooLarge:
+        raise
+    except InputError:  # a tiny instance can leave one part empty
+        return {}
+    return {"split_overlap": _overlap(_guide(for_guide, level, rng), _top(for_matrix, level, rng)[1])}
+
+
+def _guide(tensor: CentredTensor, level: int, rng: np.random.Generator) -> np.ndarray:
+    return guides(tensor, level, 1, rng)[0].vector()
+
+
+def _overlap(first: np.ndarray, second: np.ndarray) -> float:
+    lengths = float(first @ first) * float(second @ second)
+    return float(first @ second) ** 2 / lengths if lengths else 0.0
