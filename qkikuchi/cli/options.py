@@ -69,4 +69,5 @@ def _with_options(command: Callable[..., None], options: dict[str, tuple[type, s
 
 
 def _annotation(name: str, kind: type, description: str) -> Any:
-    return Annotated[kind | None, Option(f"--{name.replace('_', '-')}", help=description, show_default=False)]
+    flag, metavar = f"--{name.replace('_', '-')}", "<str,...>" if kind == list[str] else None
+    return Annotated[kind | None, Option(flag, help=description, metavar=metavar, show_default=False)]

@@ -27,22 +27,19 @@ def read_text(path: FilePath) -> str:
     not_text = InputError(f"{path} is binary, or not UTF-8 text. Save it as UTF-8 text or as CSV UTF-8.")
     blocks: list[str] = []
     try:
-        stored = path.stat().st_size
-        _require_readable_size(path, stored)
-        with (gzip.open if _is_gzip(path) else open)(path, "rt", encoding="utf-8-sig") as stream:
+        _require_readable_size(path, path.stat().st_size)
+        with (
+            open(path, "rb") as raw,
+            io.TextIOWrapper(gzip.GzipFile(fileobj=raw) if _is_gzip(path) else raw, "utf-8-sig") as stream,
+        ):
             while block := stream.read(_BLOCK_CHARACTERS):
                 if "\0" in block:
                     raise not_text
                 blocks.append(block)
                 characters = sum(map(len, blocks))
                 _require_readable_size(path, characters)
-                if stored and characters > max(
-                    capacity.MAX_REPETITIVE_CHARACTERS, _MOST_COMPRESSION * stored
-                ):
-                    raise TooLarge(
-                        f"{path} unpacks to over {_MOST_COMPRESSION} times its size. "
-                        "If that is expected, unpack it first."
-                    )
+                if raw.seekable():
+                    _refuse_bomb(path, characters, raw.tell())
     except UnicodeDecodeError:
         raise not_text from None
     except FileNotFoundError:
@@ -99,6 +96,13 @@ def _staged(path: Path) -> Iterator[Path]:
 
 def _is_gzip(path: Path) -> bool:
     return path.suffix.lower() == ".gz"
+
+
+def _refuse_bomb(path: Path, characters: int, from_bytes: int) -> None:
+    if characters > max(capacity.MAX_REPETITIVE_CHARACTERS, _MOST_COMPRESSION * from_bytes):
+        raise TooLarge(
+            f"{path} unpacks to over {_MOST_COMPRESSION} times its size. If you trust it, unpack it first."
+        )
 
 
 def _require_readable_size(path: Path, characters: int) -> None:

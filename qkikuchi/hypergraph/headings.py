@@ -112,6 +112,8 @@ def _is_title(table: Table) -> bool:
         return False
     if len(words) == 1 or table.words[table.cells[0]].endswith(":"):
         return True
+    if words.sum() == 1 and len(words) == table.width and not _strangers(table)[~words].any():
+        return False  # a row with one damaged cell
     body = table.bounds[min(MOST_HEADING_ROWS, table.rows // 2)]
     return bool(words.mean() >= 0.5 and table.numeric[table.cells[body:]].mean() > 0.9)
 

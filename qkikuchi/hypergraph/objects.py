@@ -52,7 +52,9 @@ def _from_array(array: np.ndarray) -> Incidences:
     if np.ma.is_masked(array):
         return Incidences.of(row.compressed().tolist() for row in array)
     edges = np.asarray(array)
-    if edges.dtype.kind not in "biufU":
+    if edges.dtype.kind == "U":
+        return Incidences.of(filter(None, row) for row in edges.tolist())  # "" is padding
+    if edges.dtype.kind not in "biuf":
         return Incidences.of(edges)
     ids, members = np.unique(edges.ravel(), return_inverse=True)
     if edges.dtype.kind == "f" and not np.isnan(ids).any():  # numpy.loadtxt gives floats

@@ -13,6 +13,7 @@ from qkikuchi.hypergraph.incidences import numbered
 from qkikuchi.hypergraph.notes import counted, shown
 from qkikuchi.hypergraph.table import SPREADSHEET_ERROR, Table
 
+_NEARLY_ALL = 0.9
 _MOST_DIGITS = 100
 _MOST_EXACT_DIGITS = 6  # a spreadsheet shows 123456789012 as 1.23457E+11
 _INTEGER = re.compile(rf"0|-?[1-9][0-9]{{0,{_MOST_DIGITS}}}")
@@ -69,6 +70,8 @@ def edge_keys(table: Table, is_key: np.ndarray) -> tuple[np.ndarray, list[str]]:
         keys = np.zeros(len(table.words), np.int32)
         keys[used] = numbered(numbers)[1]
         return keys[table.cells], []
+    if table.numeric[table.cells[is_key]].mean() > _NEARLY_ALL:
+        _refuse_stray_word(table.without(~is_key))
     return table.cells, look_alikes(words, "edges")
 
 
@@ -98,7 +101,6 @@ def _whole_number(word: str) -> int | None:
 
 
 def _refuse_strays(table: Table, not_whole: np.ndarray) -> None:
-    share_of_numbers = table.numeric[table.cells].mean()
     mostly_whole = not_whole[table.cells].mean() <= 0.5
     for position in np.flatnonzero(not_whole):
         word = table.words[position]
@@ -114,12 +116,22 @@ def _refuse_strays(table: Table, not_whole: np.ndarray) -> None:
             fault = (
                 "which looks like a weight or a rounded id. Keep only the vertex ids, with all their digits"
             )
-        elif share_of_numbers > 0.9 and not table.numeric[position] and table.uses[position] == 1:
-            fault = "where other ids are numbers. Correct it, or put # before a line that is not an edge"
         else:
             continue
         cell = int((table.cells == position).argmax())
         raise InputError(f"{table.quote(cell)} has {word[:40]!r}, {fault}.")
+    if table.numeric[table.cells].mean() > _NEARLY_ALL:
+        _refuse_stray_word(table)
+
+
+def _refuse_stray_word(table: Table) -> None:
+    stray = (~table.numeric & (table.uses == 1))[table.cells]
+    if stray.any():
+        cell = int(stray.argmax())
+        raise InputError(
+            f"{table.quote(cell)} has {shown(table.words[table.cells[cell]])}, where other ids are numbers. "
+            "Correct it, or put # before a line that is not an edge."
+        )
 
 
 def look_alikes(ids: list[Any], what: str = "vertices") -> list[str]:

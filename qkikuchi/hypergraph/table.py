@@ -96,7 +96,10 @@ class Table:
     def counts_rows(self, start: int = 0) -> bool:
         """Whether the first column counts the rows from this one on, from 0 or 1."""
         below = slice(self.bounds[start], None)
-        numbers = [self.words[cell] for cell in self.cells[below][self.columns[below] == 0]]
+        column = self.cells[below][self.columns[below] == 0]
+        if np.bincount(column).max(initial=0) != 1:
+            return False
+        numbers = [self.words[cell] for cell in column]
         return any(numbers == list(map(str, range(first, first + self.rows - start))) for first in (0, 1))
 
     def quote(self, cell: int) -> str:
@@ -110,7 +113,8 @@ def tidy(word: str) -> str:
     """One spelling for words that print the same."""
     if word.isascii():
         return word.strip()
-    return unicodedata.normalize("NFC", word).replace("\xa0", " ").strip().strip("\ufeff\u200b")
+    word = word.replace("\xa0", " ").strip().strip("\ufeff\u200b")
+    return unicodedata.normalize("NFKC" if word.isdecimal() else "NFC", word)  # full-width digits
 
 
 def _without_comments(lines: list[str]) -> list[str]:

@@ -35,6 +35,10 @@ def test_collections_and_arrays(source):
     assert set(map(type, Hypergraph(source).vertices)) == {int}
 
 
+def test_an_array_of_names_may_be_padded():
+    assert Hypergraph(np.array([["a", "b", "c"], ["b", "d", ""]])) == Hypergraph([list("abc"), list("bd")])
+
+
 @pytest.mark.parametrize(
     ("source", "cause"),
     [
