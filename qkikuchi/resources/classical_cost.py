@@ -7,7 +7,6 @@ null edge, and needs no gap between them.
 from dataclasses import dataclass
 from math import acosh, ceil, log
 
-from qkikuchi.algorithm.options import QuantumOptions
 from qkikuchi.classical.kernel.method import Method
 from qkikuchi.resources.instance import Instance
 from qkikuchi.resources.laws import Spectrum
@@ -45,11 +44,7 @@ def classical_cost(instance: Instance, level: int) -> ClassicalCost:
 
 def classical_solves(instance: Instance, quantum_level: int, highest: int) -> list[Solve]:
     """Each level up to `highest`. With no stated signal, it faces the one that the quantum plan is for."""
-    if instance.signal is not None:
-        bias = instance.signal.most
-    else:
-        planned = Spectrum(instance, quantum_level)
-        bias = planned.bias_reaching((1 + QuantumOptions.gap) * planned.threshold)
+    bias = instance.signal.most if instance.signal else Spectrum(instance, quantum_level).weakest_bias
     return [_solve(Spectrum(instance, level), bias) for level in range(instance.order // 2, highest + 1)]
 
 

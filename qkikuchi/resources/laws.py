@@ -10,6 +10,7 @@ from math import comb, exp, log, sqrt
 import numpy as np
 
 from qkikuchi.algorithm.guide import Projection, null_success, partitions
+from qkikuchi.algorithm.options import QuantumOptions
 from qkikuchi.algorithm.plan import Dimensions, stages
 from qkikuchi.resources.instance import Instance
 
@@ -48,7 +49,7 @@ class Spectrum:
     @property
     def least_null_edge(self) -> float:
         """Below every measured edge, as `null_edge` is above them. The classical opponent is granted it."""
-        return self.unit * 2 / sqrt(1 - self.commuting) * sqrt(self._sparsity) * self.instance.null_excess
+        return self.unit * 2 / sqrt(1 - self.commuting) * sqrt(self._sparsity * self.instance.null_excess)
 
     @property
     def threshold(self) -> float:
@@ -63,9 +64,10 @@ class Spectrum:
             return 0.0  # it stays inside the noise
         return self.unit * (strength + lift / (strength * stiffness))
 
-    def bias_reaching(self, eigenvalue: float) -> float:
-        """The inverse of `planted_eigenvalue`."""
-        half = eigenvalue / self.unit / 2
+    @property
+    def weakest_bias(self) -> float:
+        """What a plan with no stated signal is for: its planted eigenvalue is a gap above the threshold."""
+        half = (1 + QuantumOptions.gap) * self.threshold / self.unit / 2
         return (half + sqrt(max(half**2 - 1 / (1 - self.commuting), 0))) / sqrt(self._row_entries)
 
     @cached_property

@@ -51,6 +51,17 @@ def weakest_signal(instance: Instance, level: int) -> float | None:
     return min(float(f"{ceil(high / digit) * digit:.3g}"), instance.signal.ceiling)
 
 
+def level_notes(spectrum: Spectrum, chosen_for_user: bool) -> tuple[str, ...]:
+    instance, notes = spectrum.instance, []
+    if chosen_for_user:
+        why = "as the lowest that surely detects the signal" if instance.signal else "by default"
+        notes.append(f"Level {spectrum.level} was chosen {why}.")
+    if instance.signal is None and spectrum.weakest_bias > instance.noise_free_bias:
+        model = "planted XOR" if instance.problem == "xor" else "block model with two communities"
+        notes.append(f"The planned signal is stronger than any {model} can be with so few edges.")
+    return tuple(notes)
+
+
 def _stronger(instance: Instance, level: int) -> str:
     assert instance.signal is not None
     if (value := weakest_signal(instance, level)) is not None:

@@ -14,7 +14,7 @@ def number(amount: Amount) -> str:
     """Whole numbers in full below a million, and the rest to three digits."""
     if isinstance(amount, int) and amount < 10**6:
         return f"{amount:,}"
-    if 1e-3 <= amount < 10**6:
+    if amount == 0 or 1e-3 <= amount < 999_500:
         return f"{float(f'{float(amount):.3g}'):,g}"
     return f"{_decimal(amount):.2e}".replace("e+", "e")
 

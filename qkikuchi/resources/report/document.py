@@ -54,7 +54,7 @@ def blocks(estimate: Estimate) -> Section:
         (
             part,
             number(cost.toffoli),
-            f"{cost.toffoli / total.toffoli:.1%}",
+            _percent(cost.toffoli / total.toffoli),
             number(cost.t),
             number(cost.rotations),
         )
@@ -93,7 +93,7 @@ def classical(estimate: Estimate) -> Section:
 def levels(estimate: Estimate) -> Section:
     """The levels that either side was costed at for its own sake; JSON and the plot have them all."""
     best, machine = estimate.classical.best_level, estimate.comparison.machine
-    rows = [("level", "classical time", "classical memory", "detects", "Toffolis", "quantum time")]
+    rows = [("level", "classical time", "memory", "detects", "Toffolis", "quantum time")]
     for each in estimate.by_level:
         solve, quantum = each.classical, ("-", "-")
         if each.toffoli and each.quantum_seconds:
@@ -101,7 +101,10 @@ def levels(estimate: Estimate) -> Section:
         if each.toffoli or solve.level in (best - 1, best):
             time, detects = duration(machine.seconds(solve.flops)), "yes" if solve.detects else "no"
             rows.append((str(solve.level), time, memory(solve.bytes), detects, *quantum))
-    text = "A dash marks a level where the quantum program misses the signal, does not fit or was not costed."
+    text = (
+        "Memory and detection are the classical method's. Quantum times here are extrapolated, so they "
+        "differ a little from the estimator's. A dash is a level that the quantum program was not costed at."
+    )
     return Section("Cost by level", text, tuple(rows))
 
 
@@ -116,8 +119,9 @@ def errors(estimate: Estimate) -> Section:
     }
     return Section(
         "Error budget",
-        f"A verdict is wrong with probability at most {budget.total:g}. "
-        "An input meets only one of the first two errors, so they have the same share.",
+        f"A verdict is wrong with probability at most {budget.total:g}, provided that noise stays below the "
+        "threshold and a signal has the planned overlap. An input meets only one of the first two errors, "
+        "so they have the same share.",
         (("source", "probability"), *((source, f"{share:.3g}") for source, share in shares.items())),
     )
 
@@ -128,6 +132,10 @@ def grounds(estimate: Estimate) -> list[Section]:
 
 def notes(estimate: Estimate) -> list[Section]:
     return [Section("Notes", bullets=estimate.notes)] if estimate.notes else []
+
+
+def _percent(share: float) -> str:
+    return f"{share:.1%}" if share >= 0.001 else "under 0.1%"
 
 
 Writer = Callable[[Estimate], Section]
