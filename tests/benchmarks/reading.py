@@ -1,4 +1,4 @@
-"""The CPU time of every reader on a million edges of size 4, and as a ratio to the edge list.
+"""Time every reader on a million edges of size 4, and as a ratio to the edge list.
 
 Usage: python tests/benchmarks/reading.py
 """
@@ -6,7 +6,7 @@ Usage: python tests/benchmarks/reading.py
 import json
 import tempfile
 from pathlib import Path
-from time import process_time
+from time import perf_counter
 
 import numpy as np
 
@@ -20,9 +20,9 @@ def lines(template, rows):
 
 
 def timed(build, *arguments, **options):
-    start = process_time()
+    start = perf_counter()
     assert build(*arguments, **options) == expected
-    return process_time() - start
+    return perf_counter() - start
 
 
 edges = np.random.default_rng(0).integers(1, VERTICES + 1, (EDGES, 4))
