@@ -37,7 +37,7 @@ class Moments:
                 (k, (k - 1) * (k**2 - 3 * k + 3)),
                 (4 * pairs, -(k**2 - 3 * k + 3)),
                 (3 * pairs, 2 * k - 3),
-                (6 * triples, 3 - k),
+                (6 * triples, k - 3),
                 (perm(k, 4), -3),
             ),
         )

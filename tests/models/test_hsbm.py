@@ -2,18 +2,15 @@ import pickle
 import re
 from collections import Counter
 from itertools import combinations, product
-from math import comb, prod, sqrt
+from math import comb, sqrt
 
 import numpy as np
 import pytest
+from block_models import equation_1
 
 from qkikuchi.errors import InputError, TooLarge
 from qkikuchi.models.hsbm import HSBM
 from qkikuchi.models.sampling import sample_edges
-
-
-def equation_1(labels, k):
-    return sum(prod((label == i) - 1 / k for label in labels) for i in range(k))
 
 
 @pytest.mark.parametrize(("order", "k"), [(2, 2), (3, 3), (4, 2), (4, 5), (5, 3), (6, 2)])
