@@ -13,6 +13,7 @@ from qkikuchi.algorithm.plan import Plan
 from qkikuchi.algorithm.program import Program
 from qkikuchi.classical.lanczos import spectral_measures
 from qkikuchi.classical.operator import KikuchiOperator
+from qkikuchi.errors import TooLarge
 from qkikuchi.progress import Progress, silent
 
 _SETTLED = 1e-9  # the change in P(planted) that counts as none
@@ -72,10 +73,16 @@ def emulate(
     program: Program, exact: bool = False, device: str = "cpu", progress: Progress = silent
 ) -> Emulation:
     """Run Lanczos from each guide until P(planted) settles or, if `exact`, until every outcome is exact."""
+    plan = program.plan
+    if plan.repetitions * _rounding(plan) > plan.delta / 10:
+        raise TooLarge(
+            f"{plan.amplification.rounds:,} rounds would amplify the emulator's rounding past delta. "
+            "Try a larger min-overlap or delta, or fewer rounds."
+        )
     operator = KikuchiOperator(program.tensor, program.level, np.float64, device)
     repetitions = []
     for guide in program.guides:
-        repetitions.append(_repetition(operator, guide, program.plan, exact))
+        repetitions.append(_repetition(operator, guide, plan, exact))
         progress("Emulating", len(repetitions), len(program.guides))
     return Emulation(tuple(repetitions))
 
@@ -94,9 +101,16 @@ def _repetition(operator: KikuchiOperator, guide: Guide, plan: Plan, exact: bool
         if not exact:
             history.append(repetition.p_planted)
             recent = history[-_SETTLED_CHECKS:]
-            if measure.steps >= _steps_to_reach(plan, measure.nodes) and np.ptp(recent) < _SETTLED:
+            if measure.steps >= _steps_to_reach(plan, measure.nodes) and np.ptp(
+                recent
+            ) < _SETTLED + _rounding(plan):
                 break
     return repetition
+
+
+def _rounding(plan: Plan) -> float:
+    """The error that float64 may leave in an amplified probability."""
+    return 4e-15 * plan.amplification.calls**2
 
 
 def _steps_to_reach(plan: Plan, nodes: np.ndarray) -> float:

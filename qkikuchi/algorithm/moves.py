@@ -10,7 +10,7 @@ from qkikuchi.circuits.arithmetic import FlipIfRepeated, Swap, xor_into
 from qkikuchi.circuits.erasure import load
 from qkikuchi.circuits.preparation import PrepareState, Uniform
 from qkikuchi.circuits.rotations import RotateByCode
-from qkikuchi.circuits.sorting import Sort
+from qkikuchi.circuits.sorting import Shuffle, Sort
 from qkikuchi.circuits.tuning import Tuning
 from qkikuchi.ir.block import Block, Op, Wires, bits_for, split, within
 from qkikuchi.ir.gates import MINUS_ONE, Z, ry
@@ -133,16 +133,21 @@ class BackgroundMove(Move):
 
     @property
     def weight(self) -> float:
-        return self.background.squared_norm**self.half / factorial(self.half)
+        norm = self.background.squared_norm
+        return norm if self.background.joint else norm**self.half / factorial(self.half)
 
     @property
     def registers(self) -> dict[str, int]:
-        return {"system": self.level * self.bits, "fresh": self.half * self.bits, "blocked": 1}
+        shuffling = {"place": bits_for(self.half)} if self.background.joint else {}
+        return {"system": self.level * self.bits, "fresh": self.half * self.bits, "blocked": 1} | shuffling
 
     def choose(self, wires: dict[str, Wires]) -> Iterator[Op]:
-        return map(PrepareState(self.background.weights, self.tuning), split(wires["fresh"], self.bits))
+        draw, fresh = PrepareState(self.background.weights, self.tuning), wires["fresh"]
+        yield from map(draw, split(fresh, draw.width))
+        if self.background.joint:
+            yield Shuffle(self.half, self.bits)(fresh, wires["place"])
 
-    def decompose(self, system: Wires, fresh: Wires, blocked: Wires) -> Iterator[Op]:
+    def decompose(self, system: Wires, fresh: Wires, blocked: Wires, **_: Wires) -> Iterator[Op]:
         yield self._flag_collision(fresh, system, blocked)
         yield Swap(len(fresh))(fresh, system[: len(fresh)])
         yield MINUS_ONE()

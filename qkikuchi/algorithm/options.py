@@ -32,9 +32,9 @@ class QuantumOptions:
         if self.threshold is not None:
             self._require("threshold", 0 < self.threshold < inf, "a positive eigenvalue")
         if self.min_overlap is not None:
-            self._require("min_overlap", 0 < self.min_overlap <= 1, "above 0 and at most 1")
+            self._require("min_overlap", 1e-200 <= self.min_overlap <= 1, "from 1e-200 to 1")
         self._require_count("phase_bits", 1, 52)
-        self._require_count("degree", 1, 10**15)
+        self._require_count("degree", 1, 2**17)
         for name, owner in (("phase_bits", "phase"), ("degree", "polynomial")):
             self._require(
                 name, getattr(self, name) is None or self.filter == owner, f"left to the {owner} filter"

@@ -1,5 +1,6 @@
 """The plan: every number in the program, from sizes, the threshold and the error budget alone."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import ceil, comb, log, prod, sqrt
 
@@ -67,6 +68,7 @@ class Plan:
     amplification: Schedule
     projection: Projection
     repetitions: int
+    gap_widened: bool = False  # to suit a filter whose size the user fixed
 
     @property
     def false_alarm(self) -> float:
@@ -82,6 +84,21 @@ class Plan:
     @property
     def keeps_delta(self) -> bool:
         return max(self.false_alarm, self.miss) <= self.delta
+
+    @property
+    def notes(self) -> list[str]:
+        """What a user gave up by fixing the filter's size or the rounds."""
+        notes = []
+        if self.gap_widened:
+            notes.append(
+                f"The chosen filter needs a wider gap: it finds eigenvalues from {self.planted_from:.4g} up."
+            )
+        if not self.keeps_delta:
+            notes.append(
+                f"The chosen filter or rounds fall short of delta = {self.delta:g}: this plan bounds its "
+                f"false alarms by {self.false_alarm:.2g} and its misses by {self.miss:.2g}."
+            )
+        return notes
 
 
 def make_plan(
@@ -119,7 +136,15 @@ def make_plan(
     least = wanted / 2 if size else wanted  # a filter of a given size may fall short
     leak = budget / repetitions / float(schedule(least).calls) ** 2
     design = PhaseFilter.design if options.filter == "phase" else PolynomialFilter.design
-    eigenvalue_filter = design(threshold / alpha, planted_from / alpha, leak, wanted, size)
+
+    def filter_for(high: float) -> Filter:
+        return design(threshold / alpha, high / alpha, leak, wanted, size)
+
+    asked_for = planted_from
+    if size:
+        noise_free = min(sizes.row_entries * sqrt(sizes.mean_square), 0.999 * alpha)
+        planted_from = _least_sound_gap(filter_for, planted_from, noise_free, leak, min(wanted, 0.5))
+    eigenvalue_filter = filter_for(planted_from)
     return Plan(
         threshold=threshold,
         planted_from=planted_from,
@@ -130,7 +155,28 @@ def make_plan(
         amplification=schedule(max(eigenvalue_filter.acceptance, least)),
         projection=projection or sure_projection(sizes),
         repetitions=repetitions,
+        gap_widened=planted_from > asked_for,
     )
+
+
+def _least_sound_gap(
+    filter_for: Callable[[float], Filter], low: float, high: float, leak: float, acceptance: float
+) -> float:
+    """A filter too small for the gap widens it, since amplifying a leak would call noise planted.
+
+    Where even the strongest signal, `high`, is too near, the gap stays and the plan states its weak bounds.
+    """
+
+    def sound(planted_from: float) -> bool:
+        designed = filter_for(planted_from)
+        return designed.leak <= leak and designed.acceptance >= acceptance
+
+    if high <= low or sound(low) or not sound(high):
+        return low
+    while high - low > 0.005 * high:
+        middle = sqrt(low * high)
+        low, high = (low, middle) if sound(middle) else (middle, high)
+    return high
 
 
 def repetitions_for(sizes: Dimensions, delta: float) -> int:

@@ -37,10 +37,15 @@ class Bitmap:
 
 @dataclass(frozen=True)
 class Background:
-    """The product-form term: the vertices' weights, and the sum of their squares."""
+    """The product-form term: the vertices' weights, and the sum of their squares.
+
+    If `joint`, they are the products over each half of an edge. A hub then cannot be drawn twice, only to
+    collide with itself, which would cost far more in alpha than the longer table does.
+    """
 
     weights: Table
     squared_norm: float
+    joint: bool = False
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
-from math import comb
+from math import comb, factorial
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from qkikuchi.algorithm.tables import Background, Bitmap, Neighbours, Terms
 from qkikuchi.circuits.one_hot import bit_masks, mask_widths
 from qkikuchi.circuits.rotations import angle_codes
 from qkikuchi.circuits.tuning import Tuning
-from qkikuchi.classical.tensor import CentredTensor
+from qkikuchi.classical.tensor import CentredTensor, elementary_symmetric
 from qkikuchi.errors import TooLarge
 from qkikuchi.hypergraph.subsets import all_subsets, rank
 from qkikuchi.ir.block import bits_for
@@ -19,6 +19,8 @@ from qkikuchi.ir.table import WORD, Table, pack
 from qkikuchi.limits import require_memory
 
 _TINY = 256  # p-sets, up to which a row for every one costs less than a background or a rank would
+_WORTH_TRYING = 2**15  # p-sets, up to which it may still be cheaper where a hub inflates the background
+_MOST_JOINT_ROWS = 2**18
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +40,11 @@ class TensorTables:
         forms: list[tuple[float, Neighbours | Bitmap, Background | None]] = [
             (tensor.scale, neighbours(n, tensor.edges, tensor.values, tuning.angle_bits), self._background)
         ]
-        if comb(n, self.order) <= _TINY:
+        if comb(n, self.order) <= (_WORTH_TRYING if self._has_hub else _TINY):
             forms.append(
                 (1.0, neighbours(n, all_subsets(n, self.order), tensor.dense(), tuning.angle_bits), None)
             )
-        elif self.bitmap:
+        if self.bitmap and comb(n, self.order) > _TINY:
             forms.append((tensor.scale, self.bitmap, None if self.bitmap.off else self._background))
         return forms
 
@@ -83,7 +85,21 @@ class TensorTables:
         weights = self.tensor.weights
         if weights is None or not weights.any():
             return None
-        return Background(Table.of(bits_for(self.vertices), weights), float(weights @ weights))
+        n, half = self.vertices, self.order // 2
+        if not self._has_hub or comb(n, half) > _MOST_JOINT_ROWS:
+            return Background(Table.of(bits_for(n), weights), float(weights @ weights))
+        halves = all_subsets(n, half)
+        products = weights[halves].prod(axis=1)
+        table = Table.of(half * bits_for(n), products, pack(halves, bits_for(n)))
+        return Background(table, float(products @ products), joint=True)
+
+    @cached_property
+    def _has_hub(self) -> bool:
+        """Whether most independent draws of half an edge, by weight, would repeat a vertex."""
+        if self.tensor.weights is None:
+            return False
+        squares, half = self.tensor.weights**2, self.order // 2
+        return 2 * factorial(half) * elementary_symmetric(squares, half) < squares.sum() ** half
 
 
 def neighbours(vertices: int, edges: np.ndarray, values: np.ndarray, angle_bits: int) -> Neighbours:

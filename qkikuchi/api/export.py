@@ -1,6 +1,6 @@
 """Take a program, or a part of it, out of the package: as a file, an SDK object or a drawing."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -24,37 +24,55 @@ PARTS = ("guide", "block-encoding", "program")
 IMAGES = (".png", ".svg", ".pdf")
 
 
-@dataclass(frozen=True)
-class Export:
-    """A unitary circuit as text. Every qubit starts at zero, except `system` of a block-encoding."""
+@dataclass(frozen=True, repr=False)
+class Part:
+    """A part of the program, with what is needed to use it elsewhere."""
 
-    format: str
+    block: Block
     part: str
-    qubits: int
+    order: int
+    level: int
     alpha: float
-    registers: dict[str, list[int]]  # least significant qubit first
+    threshold: float | None  # only the whole program has one
+    vertex_ids: tuple[Any, ...]  # the caller's id for each vertex number in `system`
     repetitions: int
     seed: int
-    text: str = field(repr=False)
+    notes: tuple[str, ...]
+
+    @property
+    def qubits(self) -> int:
+        return cost(self.block).qubits
+
+    @property
+    def registers(self) -> dict[str, list[int]]:
+        """Least significant qubit first."""
+        layout = self.block.layout | {"scratch": tuple(range(self.block.width, self.qubits))}
+        return {name: list(wires) for name, wires in layout.items() if wires}
+
+    def to_dict(self) -> dict[str, Any]:
+        shown = {each.name: getattr(self, each.name) for each in fields(Part) if each.name != "block"}
+        return {"qubits": self.qubits, "registers": self.registers, **shown}
+
+    def heading(self) -> str:
+        return (
+            f"The {self.part} at order {self.order} and level {self.level}: {self.qubits} qubits, "
+            f"alpha = {self.alpha:.6g}, seed {self.seed}."
+        )
+
+    def __repr__(self) -> str:
+        lines = [f"  {name:10} qubits {wires[0]} to {wires[-1]}" for name, wires in self.registers.items()]
+        return "\n".join([self.heading(), *lines, *self.notes])
+
+
+@dataclass(frozen=True, repr=False)
+class Export(Part):
+    """A unitary circuit as text. Every qubit starts at zero, except `system` of a block-encoding."""
+
+    text: str
 
     def save(self, path: FilePath) -> None:
         with atomic_write(path) as stream:
             stream.write(self.text)
-
-    def to_dict(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "text"}
-
-    def __repr__(self) -> str:
-        lines = [
-            f"The {self.part} as {self.format}: {self.qubits} qubits, "
-            f"alpha = {self.alpha:.6g}, seed {self.seed}."
-        ]
-        lines += [f"  {name:10} qubits {wires[0]} to {wires[-1]}" for name, wires in self.registers.items()]
-        if self.repetitions > 1:
-            lines.append(
-                f"It is one of {self.repetitions} repetitions with different guides: see --repetition."
-            )
-        return "\n".join(lines)
 
 
 def export(
@@ -68,11 +86,8 @@ def export(
 ) -> Export:
     """The circuit in the format `to`: qasm3, qsharp, qir or cirq-json. It takes the options of `detect`."""
     write, request = load_exporter(to), Request.of(hypergraph, options)
-    block, alpha, repetitions = _part(request, part, repetition, progress)
-    qubits = cost(block).qubits
-    layout = block.layout | {"scratch": tuple(range(block.width, qubits))}
-    registers = {name: list(wires) for name, wires in layout.items() if wires}
-    return Export(to, part, qubits, alpha, registers, repetitions, request.seed, write(block))
+    chosen = requested_part(request, part, repetition, progress)
+    return Export(**vars(chosen), text=write(chosen.block))
 
 
 def lower(circuit: Program | Block, backend: str) -> Any:
@@ -103,21 +118,35 @@ def circuit(
     hypergraph: Source, part: str = "program", *, progress: Progress = silent, **options: Any
 ) -> Block:
     """The guide, the block-encoding or the program's first repetition. Only the last needs null draws."""
-    return _part(Request.of(hypergraph, options), part, 0, progress)[0]
+    return requested_part(Request.of(hypergraph, options), part, 0, progress).block
 
 
-def _part(request: Request, part: str, repetition: int, progress: Progress) -> tuple[Block, float, int]:
-    """The block, alpha, and how many blocks of its kind the program has."""
+def requested_part(request: Request, part: str, repetition: int, progress: Progress) -> Part:
     if part not in PARTS:
         raise InputError(f"There is no part named {part!r}. Try one of: {', '.join(PARTS)}.")
+    sizes = quantum_sizes(request)
+    threshold, notes = None, list(sizes.notes)
     if part == "program":
         program = requested_program(request, progress)
-        blocks, encoding = program.circuits, program.encoding
+        blocks, encoding, threshold = program.circuits, program.encoding, program.plan.threshold
+        notes += program.plan.notes
     else:
-        sizes = quantum_sizes(request)
         problem = encode(sizes.tensor, sizes.level, request.quantum, request.rng("program"))
         encoding, projection = problem.encoding, sure_projection(problem.dimensions)
         guides = (encoding.guide(guide, projection) for guide in problem.guides)
         blocks = tuple(guides) if part == "guide" else (block_encoding(encoding),)
     require_whole_number("The repetition", repetition, 0, len(blocks) - 1)
-    return blocks[repetition], encoding.alpha, len(blocks)
+    if len(blocks) > 1:
+        notes.append(f"This is one of {len(blocks)} repetitions with different guides.")
+    return Part(
+        blocks[repetition],
+        part,
+        sizes.order,
+        sizes.level,
+        encoding.alpha,
+        threshold,
+        sizes.tensor_ids,
+        len(blocks),
+        request.seed,
+        tuple(notes),
+    )

@@ -43,6 +43,10 @@ def draw(
     **options: Any,
 ) -> None:
     """Show the program's blocks and what each costs."""
+    from qkikuchi.api.export import requested_part
+    from qkikuchi.api.request import Request
+
     with progress_bar() as progress:
-        tree = qkikuchi.draw(qkikuchi.circuit(file, part, progress=progress, **options), output, depth)
-    emit(asdict(tree), str(tree), as_json)
+        chosen = requested_part(Request.of(file, options), part, 0, progress)
+        tree = qkikuchi.draw(chosen.block, output, depth)
+    emit(chosen.to_dict() | asdict(tree), "\n".join([chosen.heading(), str(tree), *chosen.notes]), as_json)

@@ -6,17 +6,20 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from qkikuchi.errors import TooLarge
 from qkikuchi.ir.block import Block, Op, Repeat, lay_out
 from qkikuchi.ir.cost import Accountant
 from qkikuchi.ir.gates import Gate
 from qkikuchi.ir.outline import bare
 
 _MOST_BOXES = 9
-_LONGEST_BODY = 10**6  # steps; a longer one is not listed just to be drawn
+_LONGEST_BODY = 200_000  # steps; a longer one is not listed just to be drawn
 _INK, _PLAIN, _OPENED = "#22303c", "#eef2f5", "#ffd9a0"
 
 
 def diagram(block: Block, depth: int = 4) -> Figure:
+    if not _is_listable(block):
+        raise TooLarge(f"{block.name} has too many steps for a diagram. Try fewer rounds, or no image.")
     count = Accountant()
     chain = list(_dearest_chain(block, depth, count))
     heights = [len(_lines(link)) + 1.5 for link in chain]
@@ -37,11 +40,15 @@ def _dearest_chain(block: Block, depth: int, count: Accountant) -> Iterator[Bloc
         totals: dict[Block, int] = {}
         for child, times, _framing in block.uses():
             part = bare(child)
-            if not isinstance(part, Gate) and sum(use.times for use in part.uses()) <= _LONGEST_BODY:
+            if not isinstance(part, Gate) and _is_listable(part):
                 totals[part] = totals.get(part, 0) + times * count(child).gates
         if not totals:
             return
         block = max(totals, key=totals.__getitem__)
+
+
+def _is_listable(block: Block) -> bool:
+    return sum(use.times for use in block.uses()) <= _LONGEST_BODY
 
 
 def _lines(block: Block) -> dict[str, set[int]]:

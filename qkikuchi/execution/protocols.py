@@ -13,7 +13,7 @@ class Workload:
     """What the caller expects a run to involve, beyond what the block's own counts say."""
 
     amplitudes: int = 1  # nonzero at once, at most
-    walk_steps: int = 1  # in one unamplified trial
+    walk_steps: int = 1  # in one unamplified trial, and one more for each round
 
 
 @runtime_checkable

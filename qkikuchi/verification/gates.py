@@ -10,7 +10,8 @@ from qkikuchi.circuits.arithmetic import write_constant
 from qkikuchi.classical.operator import KikuchiOperator
 from qkikuchi.execution.protocols import Simulator
 from qkikuchi.hypergraph.subsets import rank
-from qkikuchi.ir.block import Block, Circuit
+from qkikuchi.ir.block import Block, Circuit, Op
+from qkikuchi.ir.state import State
 
 _COLUMNS = 3
 
@@ -50,6 +51,32 @@ def block_error(program: Program, backend: Simulator, rng: np.random.Generator) 
         unit[rank(np.sort(vertices), n)] = 1
         errors.append(np.linalg.norm(column - operator @ unit / encoding.alpha))
     return float(np.max(errors))
+
+
+def reflection_error(program: Program, backend: Simulator) -> float:
+    """The walk's reflection must keep the prepared state of an encoded subset, and negate all else."""
+    encoding, level = program.encoding, program.level
+    layout, reflection = encoding.walk.layout, encoding.walk.reflection
+    prepare = encoding.prepare.on(layout)
+
+    def run(vertices: int, *steps: Op) -> State:
+        spelt = write_constant(encoding.spell(list(range(vertices))), layout["system"])
+        return backend.simulate(Circuit("Reflected", encoding.walk.registers, [*spelt, *steps]))
+
+    def scaled(state: State, factor: complex) -> State:
+        return State(state.words, factor * state.amplitudes)
+
+    prepared, at_zero = run(level, prepare), run(level)
+    overlap = prepared[prepared.holds(prepare.wires)].amplitudes.sum().conjugate()
+    mirrored = State.join(scaled(prepared, 2 * overlap), scaled(at_zero, -1)).summed()
+    errors = [
+        run(level, prepare, reflection.on(layout)).distance(prepared),
+        run(level, reflection.on(layout)).distance(mirrored),
+    ]
+    if "system" in reflection.registers:  # then it must tell a set of the wrong size
+        wrong = level - 2 if level > 1 else level + 2
+        errors.append(run(wrong, prepare, reflection.on(layout)).distance(scaled(run(wrong, prepare), -1)))
+    return max(errors)
 
 
 def run_whole(circuit: Block, expected: Repetition, backend: Simulator) -> tuple[float, float]:

@@ -19,9 +19,15 @@ def promise_checks(plan: Plan, emulation: Emulation, top_eigenvalue: float) -> l
     misses = [1 - plan.amplification.success(mass) for mass in np.geomspace(max(least, 1e-300), 1, 500)]
     if emulation.overlap >= plan.min_overlap:
         misses.append(1 - emulation.p_planted)
+    promises = [
+        ("promise 1: no false alarm", max(false_alarms), plan.false_alarm),
+        ("promise 2: no miss", max(misses), plan.miss),
+    ]
+    # A plan that was set by hand may promise nothing worth checking. Its notes say so.
     return [
-        Check("promise 1: no false alarm", max(false_alarms), max(plan.delta, plan.false_alarm) + _ROUNDING),
-        Check("promise 2: no miss", max(misses), max(plan.delta, plan.miss) + _ROUNDING),
+        Check(name, error, max(plan.delta, bound) + _ROUNDING)
+        for name, error, bound in promises
+        if bound < 0.99
     ]
 
 

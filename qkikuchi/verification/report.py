@@ -1,6 +1,6 @@
 """The outcome of verification."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 
@@ -21,7 +21,8 @@ class Verification:
     checks: tuple[Check, ...]
     p_planted: float  # from the backend's own run of the whole program, or else from the emulator
     overlap: float  # always from the emulator
-    notes: tuple[str, ...] = field(default=())  # what was not checked, and why
+    notes: tuple[str, ...] = ()
+    skipped: tuple[str, ...] = ()  # parts too large to be run as circuits
 
     @property
     def verified(self) -> bool:
@@ -34,6 +35,7 @@ class Verification:
             "checks": [vars(check) | {"passed": check.passed} for check in self.checks],
             "p_planted": self.p_planted,
             "overlap": self.overlap,
+            "skipped": list(self.skipped),
             "notes": list(self.notes),
         }
 
@@ -44,5 +46,6 @@ class Verification:
             f"error {check.error:.1e}, tolerance {check.tolerance:.1e}"
             for check in self.checks
         ]
-        head = f"{'Verified' if self.verified else 'Verification FAILED'} on the {self.backend} backend."
+        passed = "Partly verified" if self.skipped else "Verified"
+        head = f"{passed if self.verified else 'Verification FAILED'} on the {self.backend} backend."
         return "\n".join([head, *rows, *(f"  Note: {note}" for note in self.notes)])

@@ -14,7 +14,7 @@ from qkikuchi.errors import TooLarge
 from qkikuchi.execution.protocols import Simulator, Workload
 from qkikuchi.execution.reference import ReferenceSimulator
 from qkikuchi.progress import Progress, silent
-from qkikuchi.verification.gates import block_error, guide_error, run_whole
+from qkikuchi.verification.gates import block_error, guide_error, reflection_error, run_whole
 from qkikuchi.verification.probe import probe_trial
 from qkikuchi.verification.promises import promise_checks
 from qkikuchi.verification.report import Check, Verification
@@ -51,25 +51,18 @@ def verify_program(
         result = _sample_the_gates(program, rng, emulation, progress)
     else:
         result = _run_the_gates(program, backend, rng, emulation, progress)
-    return replace(
-        result, checks=(*result.checks, *classical), notes=(*result.notes, *_weakened(program.plan))
-    )
-
-
-def _weakened(plan: Plan) -> list[str]:
-    if plan.keeps_delta:
-        return []
-    return [
-        f"The chosen filter or rounds fall short of delta = {plan.delta:g}: this plan bounds its false "
-        f"alarms by {plan.false_alarm:.2g} and its misses by {plan.miss:.2g}."
-    ]
+    return replace(result, checks=(*result.checks, *classical), notes=(*result.notes, *program.plan.notes))
 
 
 def require_runnable(program: Program, backend: Simulator) -> None:
     walk = program.encoding.reachable * 2**program.plan.filter.bits
     try:
         backend.require_fit(
-            program.circuits[0], Workload(_guide_amplitudes(program) + walk, program.plan.filter.steps)
+            program.circuits[0],
+            Workload(
+                _guide_amplitudes(program) + walk,
+                program.plan.filter.steps + program.plan.amplification.rounds,
+            ),
         )
     except TooLarge as refusal:
         raise TooLarge(
@@ -102,26 +95,31 @@ def _sample_the_gates(
     """Run each part of the program that the reference simulator can finish in seconds."""
     plan, reference = program.plan, ReferenceSimulator()
     errors: dict[str, float] = {}
-    notes = ["P(planted) is emulated: the whole circuit was built and counted, and only its parts were run."]
+    skipped: list[str] = []
 
     def fits(amplitudes: int, part: str) -> bool:
         progress("Running the parts", len(errors), 3)
         if amplitudes > _QUICK:
-            notes.append(f"The {part} is too large to be run as a circuit.")
+            skipped.append(part)
         return amplitudes <= _QUICK
 
     if fits(_guide_amplitudes(program), "guide"):
         errors["guide amplitudes"] = guide_error(program, reference)
     if fits(program.encoding.branches, "block-encoding"):
         errors["block against K"] = block_error(program, reference, rng)
+        errors["walk's reflection"] = reflection_error(program, reference)
     if fits(_probe_work(plan), "amplified filter"):
         trial, expected = probe_trial(plan, program.encoding.tuning)
         measured, errors["phase distribution, on a probe"] = run_whole(
             amplified(trial, plan), expected, reference
         )
         errors["P(planted), on a probe"] = abs(measured - expected.p_planted)
+    notes = (
+        "P(planted) is emulated: the whole circuit was built and counted, and only its parts were run.",
+        *(f"The {part} is too large to be run as a circuit." for part in skipped),
+    )
     checks = _checks(errors, reference)
-    return Verification("emulator", checks, emulation.p_planted, emulation.overlap, tuple(notes))
+    return Verification("emulator", checks, emulation.p_planted, emulation.overlap, notes, tuple(skipped))
 
 
 def _checks(errors: dict[str, float], backend: Simulator) -> tuple[Check, ...]:

@@ -47,10 +47,12 @@ def by_occupation(tensor, level):
 
 def tensor_of(kind, n, order, seed):
     tensor = random_tensor(n, order, seed, signs=kind == "signs")
+    if kind == "hub":
+        return replace(tensor, weights=tensor.weights * np.where(np.arange(n) == 1, 9, 0.5))
     return replace(tensor, weights=np.full(n, 0.3 ** (1 / order))) if kind == "even" else tensor
 
 
-FORMS, KINDS = [by_slots, by_signed_table, by_bitmap, by_occupation], ["uneven", "even", "signs"]
+FORMS, KINDS = [by_slots, by_signed_table, by_bitmap, by_occupation], ["uneven", "hub", "even", "signs"]
 
 
 def colex(n, size):
@@ -148,10 +150,16 @@ def test_projection_is_amplified_whatever_the_signal(tensor):
     assert sure_projection(Dimensions(12, 4, 8))[8].success(vector @ vector) >= 0.9
 
 
-@pytest.mark.parametrize("kind", KINDS[1:])
+@pytest.mark.parametrize("kind", KINDS[2:])
 @pytest.mark.parametrize(("n", "order"), [(5, 2), (6, 4), (7, 4)])
 def test_a_bitmap_gives_the_factor_exactly(kind, n, order):
     tensor = tensor_of(kind, n, order, seed=n)
     factor = guides(tensor, order, 1, np.random.default_rng(0))[0].factors[0]
     expected = State.of(factor.table.keys, factor.table.values / np.linalg.norm(factor.entries))
     assert simulate(bitmap_state(factor.bitmap, TUNING)).distance(expected) < 1e-10
+
+
+def test_a_hub_is_not_drawn_twice():
+    tensor = tensor_of("hub", 9, 4, seed=1)
+    squares, (_, background) = tensor.weights**2, by_slots(tensor, 2).moves
+    assert background.weight == pytest.approx(sum(a * b for a, b in combinations(squares, 2)))

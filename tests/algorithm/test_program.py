@@ -115,3 +115,21 @@ def test_occupation_program_at_7_vertices_fits_a_state_vector(filter, most_qubit
         assert p_planted(simulate(program.circuits[0]), program.circuits[0]) == pytest.approx(
             expected, abs=0.1
         )
+
+
+@pytest.mark.parametrize(
+    "size", [{"phase_bits": 9}, {"filter": "polynomial", "degree": 200}], ids=["phase", "polynomial"]
+)
+def test_a_filter_too_small_for_the_gap_widens_it_and_stays_sound(size):
+    noise = random_tensor(10, 4, seed=1)
+    threshold = top(noise, 4)
+    program = program_for(noise, 4, threshold, **size)
+    assert program.plan.planted_from > 1.1 * threshold
+    assert "wider gap" in program.plan.notes[0]
+    assert emulate(program).p_planted < 0.01
+    assert emulate(program_for(parity_tensor(10), 4, threshold, **size)).p_planted > 0.9
+
+
+def test_the_emulator_refuses_rounds_that_would_amplify_its_rounding():
+    with pytest.raises(InputError, match="rounding"):
+        emulate(program_for(random_tensor(8, 4, seed=1), 4, 10.0, min_overlap=1e-14))

@@ -6,12 +6,15 @@ import numpy as np
 import pytest
 from tensors import parity_tensor
 
+from qkikuchi.algorithm import tuples
+from qkikuchi.algorithm.occupation import KeepWeight
 from qkikuchi.algorithm.options import QuantumOptions
 from qkikuchi.algorithm.program import build_program
 from qkikuchi.circuits.amplification import Schedule
 from qkikuchi.circuits.phase_estimation import FlipIfNearZero, Fourier
 from qkikuchi.errors import TooLarge
 from qkikuchi.execution.reference import ReferenceSimulator
+from qkikuchi.ir.block import Circuit
 from qkikuchi.verification.examples import random_tensor
 from qkikuchi.verification.verifier import verify_program
 
@@ -25,7 +28,7 @@ def program_for(tensor=None, level=2, threshold=4.0, **options):
 
 def failures(program, backend=None, **given):
     result = verify_program(program, backend, np.random.default_rng(0), **given)
-    assert len(result.checks) == 7
+    assert {"guide amplitudes", "block against K"} <= {check.name for check in result.checks}
     assert result.verified == all(check.passed for check in result.checks)
     return {check.name for check in result.checks if not check.passed}
 
@@ -63,6 +66,13 @@ def test_a_wrong_transform_or_cut_fails(monkeypatch, backend, suffix):
         FlipIfNearZero, "action", lambda self, phase, flag: {"flag": flag ^ (phase < self.reach)}
     )
     assert f"P(planted){suffix}" in failures(program_for(**SMALL), backend)
+
+
+@pytest.mark.parametrize("encoding", ["tuple", "occupation"])
+def test_a_walk_without_its_reflection_fails(encoding, monkeypatch):
+    monkeypatch.setattr(tuples, "keep_state", lambda prepare, _: Circuit("Nothing", prepare.registers, []))
+    monkeypatch.setattr(KeepWeight, "decompose", lambda self, **wires: [])
+    assert failures(program_for(encoding=encoding)) == {"walk's reflection"}
 
 
 def test_a_plan_that_breaks_a_promise_fails():
