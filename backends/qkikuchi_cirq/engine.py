@@ -126,7 +126,7 @@ class QuantumEngine:
 
 
 def _credentials() -> Any:
-    """Application Default Credentials, from a file. With none, Google's own search would probe the network."""
+    """Application Default Credentials, from a file. Google's own search would go on to the network."""
     gcloud = Path(os.environ["APPDATA"]) if os.name == "nt" else Path.home() / ".config"
     login = Path(
         os.environ.get("CLOUDSDK_CONFIG") or gcloud / "gcloud", "application_default_credentials.json"
@@ -134,7 +134,7 @@ def _credentials() -> Any:
     path = Path(os.environ.get("GOOGLE_APPLICATION_CREDENTIALS") or login)
     if not os.path.isfile(path):
         raise InputError(
-            "There are no Google credentials. Set GOOGLE_APPLICATION_CREDENTIALS to the path of a key file, or "
+            "There are no Google credentials. Set GOOGLE_APPLICATION_CREDENTIALS to a key file's path, or "
             "run: gcloud auth application-default login. google-virtual:willow_pink needs no account."
         )
     without_secrets(info := json.loads(path.read_bytes()))

@@ -35,9 +35,9 @@ class CalibratedGrid:
         noise, pairs, graph = self.noise, self.device.metadata.nx_graph, nx.Graph()
         known = noise.t1_ns.keys() & noise.tphi_ns.keys() & noise.readout_errors.keys()
         for operation, error in noise.gate_pauli_errors.items():
-            if operation.gate_type is self.entangler and known.issuperset(operation.qubits):
-                if pairs.has_edge(*operation.qubits):
-                    graph.add_edge(*operation.qubits, error=error)
+            pair = operation.qubits
+            if operation.gate_type is self.entangler and known.issuperset(pair) and pairs.has_edge(*pair):
+                graph.add_edge(*pair, error=error)
         return graph.subgraph(max(nx.connected_components(graph), key=len)).copy()
 
     @property
@@ -68,7 +68,8 @@ class CalibratedGrid:
 
     def fidelity(self, circuit: cirq.Circuit) -> float:
         """The chance of no error in any gate, any wait between gates or any readout."""
-        errors, started = [], set[cirq.Qid]()
+        errors: list[float] = []
+        started: set[cirq.Qid] = set()
         for moment in circuit:
             nanoseconds = max(self.noise.gate_times_ns.get(type(op.gate), 0) for op in moment if op.gate)
             for op in moment:

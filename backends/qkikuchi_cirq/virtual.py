@@ -2,21 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
+from math import inf
 from typing import Any
 
 import cirq
 from cirq_google.engine import virtual_engine_factory as factory
 
-from qkikuchi.errors import InputError
-from qkikuchi.execution.capacity import require_state_vector
+from qkikuchi.errors import InputError, TooLarge
+from qkikuchi.execution.capacity import MOST_SECONDS
 from qkikuchi.execution.providers import Counts, Executable, Machine, Origin, require_known_options
 from qkikuchi.ir.block import Block
-from qkikuchi.ir.cost import Cost
+from qkikuchi.limits import require_memory
 from qkikuchi_cirq.native import compile_for_grid, counts_of, grid_machine
 from qkikuchi_cirq.placement import CalibratedGrid
-from qkikuchi_cirq.simulators import CIRQ, QSIM
+from qkikuchi_cirq.simulators import CIRQ
 
-_DENSITY_MATRIX_QUBITS = 10  # up to here, one density matrix is quicker than a trajectory for each shot
+_DENSITY_MATRIX_QUBITS = 11
 
 
 class VirtualProcessor:
@@ -36,15 +37,25 @@ class VirtualProcessor:
 
     def compile(self, block: Block, measured: Sequence[int], shots: int) -> Executable:
         executable = compile_for_grid(self.grid, block, measured)
-        if executable.qubits > _DENSITY_MATRIX_QUBITS:
-            # Every qubit meets a noise channel in every moment of every shot.
-            work = Cost(executable.qubits, gates=shots * len(executable.payload) * executable.qubits)
-            simulator = QSIM if find_spec("qsimcirq") else CIRQ
-            name = f"the virtual processor, for {shots:,} shots,"
-            require_state_vector(work, name, simulator.bytes_per_amplitude, simulator.updates_per_second / 10)
+        qubits, (seconds, _) = executable.qubits, _quickest(executable, shots)
+        if seconds > MOST_SECONDS:
+            raise TooLarge(
+                f"{shots:,} noisy shots on {qubits} qubits would take about {seconds / 60:,.0f} minutes to "
+                f"simulate, and the limit is {MOST_SECONDS // 60}. Try fewer shots, or fewer vertices."
+            )
+        require_memory(CIRQ.bytes_per_amplitude * 2**qubits, f"A state of {qubits} qubits", "")
         return executable
 
     def sample(self, executable: Executable, shots: int, seed: int) -> Counts:
-        simulator = cirq.DensityMatrixSimulator if executable.qubits <= _DENSITY_MATRIX_QUBITS else None
-        engine = factory.create_default_noisy_quantum_virtual_machine(self.name, simulator, seed=seed)
+        _, simulator = _quickest(executable, shots)
+        engine = factory.create_default_noisy_quantum_virtual_machine(self.name, simulator, seed=seed % 2**31)
         return counts_of(engine.get_sampler(self.name).run(executable.payload, repetitions=shots))
+
+
+def _quickest(executable: Executable, shots: int) -> tuple[float, type[cirq.SimulatesSamples] | None]:
+    """Seconds, and the simulator: one density matrix, or else the factory's own trajectory for each shot."""
+    channels, size = len(executable.payload) * executable.qubits, 2.0**executable.qubits
+    each_shot = (2e-6 + 1e-9 * size) * (1 if find_spec("qsimcirq") else 50)
+    at_once = 1e-3 + 4e-8 * size**2 if executable.qubits <= _DENSITY_MATRIX_QUBITS else inf
+    simulator = cirq.DensityMatrixSimulator if at_once < shots * each_shot else None
+    return channels * min(at_once, shots * each_shot), simulator

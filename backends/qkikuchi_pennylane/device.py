@@ -11,7 +11,7 @@ import pennylane as qml
 from qkikuchi.errors import InputError
 from qkikuchi.execution.protocols import Workload
 from qkikuchi.execution.providers import Counts, Executable, Machine, Origin
-from qkikuchi.execution.redaction import redact_logs
+from qkikuchi.execution.redaction import redact_logs, without_secrets
 from qkikuchi.ir.block import Block
 from qkikuchi_pennylane.backend import Backend
 from qkikuchi_pennylane.lowering import expand, lower
@@ -49,6 +49,7 @@ class Device:
         self._options = (
             qml.default_config[name.partition(".")[0] + ".global"] | qml.default_config[name] | options
         )
+        without_secrets(self._options)
         if missing := _missing_setting(name, self._options):
             raise InputError(f"{name} needs {missing}.")
 

@@ -1,5 +1,6 @@
 """Azure Quantum: azure:NAME. Circuits go as QIR for the target's profile, and its provider routes them."""
 
+import gc
 import re
 import secrets
 from collections import Counter
@@ -50,6 +51,7 @@ class AzureQuantum:
 
     def compile(self, block: Block, measured: Sequence[int], shots: int) -> Executable:
         program = compile_qir(block, self._profile, measured)
+        gc.collect()  # the interpreter complains if another thread, such as a progress bar's, frees it
         required = re.search(r'"required_num_qubits"="(\d+)"', str(program))
         return Executable(program, int(required[1]) if required else cost(block).qubits)
 

@@ -11,7 +11,7 @@ from math import comb
 import numpy as np
 
 from qkikuchi.algorithm.guide import guides
-from qkikuchi.circuits.givens import prepare_fixed_weight
+from qkikuchi.circuits.fixed_weight import prepare_fixed_weight
 from qkikuchi.classical.contraction import even_tensor
 from qkikuchi.classical.nulls import NullModel
 from qkikuchi.classical.operator import KikuchiOperator
@@ -35,8 +35,8 @@ class Witness:
     def of(cls, tensor: CentredTensor, level: int, rng: np.random.Generator) -> "Witness":
         if (amplitudes := comb(tensor.vertices, level)) > MOST_AMPLITUDES:
             raise TooLarge(
-                f"At level {level} on {tensor.vertices:,} vertices the witness takes {amplitudes:,} rotations, "
-                f"and the limit is {MOST_AMPLITUDES:,}. Today's hardware suits about 6 vertices."
+                f"At level {level} on {tensor.vertices:,} vertices the guide has {amplitudes:,} amplitudes, "
+                f"and the witness takes {MOST_AMPLITUDES:,}. Today's hardware suits about 6 vertices."
             )
         if (guide := _unit_guide(tensor, level, rng)) is None:
             raise InputError(

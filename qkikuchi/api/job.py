@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from qkikuchi.execution.ledger import Entry
-from qkikuchi.execution.preflight import Preflight
+from qkikuchi.execution.preflight import LEAST_FIDELITY, Preflight
 from qkikuchi.execution.providers import JobState, Origin
 from qkikuchi.verification.sampled import EXPECTATIONS, Reading
 
@@ -41,6 +41,8 @@ class Job:
         needed = expectation.shots_needed(flight.expected_fidelity)
         if entry.shots < needed:
             notes += (f"{entry.shots:,} shots are fewer than the {needed:,} needed to see the signal.",)
+        if flight.expected_fidelity < LEAST_FIDELITY:
+            notes += ("The output is expected to be mostly noise, so its checks say little.",)
         return cls(
             job_id=entry.id,
             state=entry.state.value,
@@ -88,7 +90,7 @@ class Job:
             lines += [*self.result.lines(), f"  Verified   NO: {failed}" if failed else "  Verified   yes"]
         elif self.state == JobState.RECORDED:
             lines.append("It has not reached the provider. The command that started it will resume it.")
-        elif self.state in (JobState.QUEUED, JobState.RUNNING):
+        elif self.state in (JobState.QUEUED, JobState.RUNNING, JobState.SUCCEEDED):
             lines.append(f"Collect it with: qkikuchi jobs result {self.job_id}")
         return "\n".join([*lines, "", "Notes", *(f"  {note}" for note in self.notes)])
 

@@ -154,7 +154,7 @@ def _confirm(check: Job, ask: Callable[[Job], bool] | None) -> None:
     if ask is None:
         raise InputError(
             f"{check.target} may charge for this job, and there is no terminal to ask on. See it with "
-            "--dry-run, and send it with --yes."
+            "--dry-run, and send it with --yes (in Python, yes=True)."
         )
     if not ask(check):
         raise InputError("Nothing was sent.")

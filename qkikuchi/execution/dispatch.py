@@ -1,4 +1,4 @@
-"""Move a ledger entry along: send it, follow it, collect it or cancel it. Any step may be killed and rerun."""
+"""Send, follow, collect or cancel a ledger entry. Any step may be killed and rerun."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -77,7 +77,7 @@ def refresh_all(ledger: Ledger, entries: Sequence[Entry], queue: Queue) -> None:
 
 
 def collect(ledger: Ledger, entry: Entry, queue: Queue, wait: bool, progress: Progress = silent) -> Entry:
-    """Store the counts of every finished part. A result that cannot be read stays there to be fetched again."""
+    """Store the counts of every finished part. A result that cannot be read can be fetched again."""
     entry, pause = refresh(ledger, entry, queue), _FIRST_POLL_SECONDS
     while wait and not entry.state.final and entry.state is not JobState.RECORDED:
         progress(f"Job {entry.id} is {entry.state}", 0, 1)
@@ -91,12 +91,15 @@ def collect(ledger: Ledger, entry: Entry, queue: Queue, wait: bool, progress: Pr
 
 
 def cancel(ledger: Ledger, entry: Entry, queue: Queue | None) -> Entry:
-    """Stop every unfinished part. One that the provider never had is simply closed."""
+    """Stop every unfinished part. One that no queue holds is closed in the ledger."""
     for part in (refresh(ledger, entry, queue) if queue else entry).parts:
         if queue and part.state in (JobState.QUEUED, JobState.RUNNING):
             _patiently(f"Could not cancel job {entry.id}", partial(queue.cancel, part.id))
         elif part.state is not JobState.CANCELLING:
-            ledger.update(part, Status(JobState.CANCELLED))
+            started = part.state is JobState.RUNNING
+            ledger.update(
+                part, Status(JobState.CANCELLED, "The device could not be told." if started else "")
+            )
     entry = ledger.get(entry.id)
     return refresh(ledger, entry, queue) if queue else entry
 

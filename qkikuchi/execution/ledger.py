@@ -1,10 +1,12 @@
 """The job ledger: one SQLite file in the user's data directory, which several processes may share."""
 
 import json
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 from uuid import UUID, uuid5
 
@@ -68,7 +70,9 @@ def new_parts(job_id: str, count: int) -> tuple[Part, ...]:
 
 class Ledger:
     def __init__(self) -> None:
-        self.path = user_data_path("qkikuchi", appauthor=False) / "jobs.sqlite"
+        chosen = os.environ.get("XDG_DATA_HOME")  # which platformdirs ignores on Windows
+        folder = Path(chosen, "qkikuchi") if chosen else user_data_path("qkikuchi", appauthor=False)
+        self.path = folder / "jobs.sqlite"
 
     def record(self, entry: Entry) -> None:
         """Write a new entry, or new details for one that exists. It is on disk when this returns."""
@@ -131,13 +135,17 @@ class Ledger:
 
         with self._transaction() as database:
             rows = database.execute(f"SELECT * FROM jobs WHERE {condition} ORDER BY rowid", values).fetchall()
-            return [Entry(*(*row[:-1], json.loads(row[-1]), tuple(parts(row[0])))) for row in rows]
+            return [
+                Entry(**dict(row, details=json.loads(row["details"]), parts=tuple(parts(row["id"]))))
+                for row in rows
+            ]
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
         with self._file_errors():
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with closing(sqlite3.connect(self.path, _BUSY_SECONDS)) as database, database:
+                database.row_factory = sqlite3.Row
                 database.execute("BEGIN IMMEDIATE")
                 (found,) = database.execute("PRAGMA user_version").fetchone()
                 if found not in (0, FORMAT):

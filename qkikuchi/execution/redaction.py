@@ -12,7 +12,8 @@ from qkikuchi.errors import InputError
 
 _SECRET_NAME = re.compile("key|secret|token|password|credential$|connection_string", re.I)
 _SECRET_TEXT = re.compile(
-    r"((?:\bsig|api[-_]?key|accountkey|secret|token|password)(?:['\"]?[=:] ?['\"]?|%3D)|\bbearer )[^\s&;'\"]+",
+    r"((?:\bsig|api[-_]?key|accountkey|secret|token|password)(?:['\"]?[=:] ?['\"]?|%3D)|\bbearer )"
+    r"[^\s&;'\"]+",
     re.I,
 )
 _SIGNED_QUERY = re.compile(r"\?[^\s'\"]*\bsig=[^\s'\"]*")

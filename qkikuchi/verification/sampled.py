@@ -66,7 +66,7 @@ class WitnessExpectation:
         return cls(plain, ideal_energy, null_energies, significance)
 
     def shots_needed(self, fidelity: float) -> int:
-        """For a standard error of a tenth of what noise leaves of the energy, or of one just past the null."""
+        """For an error of a tenth of what noise leaves of the energy, or of one just past the null."""
         signal = max(abs(self.ideal_energy), 4 * float(np.std(self.null_energies)), _ROUNDING)
         return ceil((10 * self._spread() / (max(fidelity, _FAINTEST) * signal)) ** 2)
 

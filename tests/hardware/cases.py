@@ -1,0 +1,8 @@
+"""Options that the hardware tests share."""
+
+WITNESS = "--theta 0.5 --level 4 --draws 125"
+# The smallest whole program. The top eigenvalue is 2 for triangle.txt, and 1 for path.txt.
+PROGRAM = (
+    "--format edge-list --experiment detect --theta 0.5 --level 2 --filter polynomial --threshold 1 --gap 1 "
+    "--delta 0.2 --rounds 0 --min-overlap 1 --seed 1"
+)

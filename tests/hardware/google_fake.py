@@ -1,0 +1,96 @@
+"""Quantum Engine's service in this process, under the real cirq_google client. It runs without noise."""
+
+import cirq
+import cirq_google
+from cirq_google.api import v2
+from cirq_google.cloud import quantum
+from cirq_google.engine import virtual_engine_factory as factory
+from cirq_google.engine.util import pack_any, unpack_any
+from google.api_core.exceptions import AlreadyExists, NotFound
+
+PROCESSOR = "projects/lab/processors/willow"
+
+
+class FakeEngineService:
+    def __init__(self):
+        self.programs, self.jobs, self.results = {}, {}, {}
+        self.failures = []  # for the next creations of a job: an error, and whether the job is made first
+
+    def set_state(self, job_id, state, message=""):
+        job = self.jobs[f"projects/lab/programs/{job_id}/jobs/{job_id}"]
+        job.execution_status = {"state": state, "failure": {"error_message": message}}
+        return job
+
+    def finish(self, job_id):
+        job = self.set_state(job_id, "SUCCESS")
+        code = self.programs[f"projects/lab/programs/{job_id}"].code
+        circuit = cirq_google.CIRCUIT_SERIALIZER.deserialize(unpack_any(code, v2.program_pb2.Program()))
+        factory.create_device_from_processor_id("willow_pink").validate_circuit(circuit)
+        (sweep,) = unpack_any(job.run_context, v2.run_context_pb2.RunContext()).parameter_sweeps
+        result = cirq.Simulator(seed=1).run(circuit, repetitions=sweep.repetitions)
+        packed = pack_any(v2.results_to_proto([[result]], v2.find_measurements(circuit)))
+        self.results[job.name] = quantum.QuantumResult(result=packed)
+
+    async def get_quantum_processor(self, request):
+        default = {"run": "current", "config_alias": "default"}
+        return _find(
+            {PROCESSOR: quantum.QuantumProcessor(name=PROCESSOR, default_device_config_key=default)},
+            request.name,
+        )
+
+    async def list_quantum_processors(self, request):
+        return _pages([quantum.QuantumProcessor(name=PROCESSOR)])
+
+    async def get_quantum_processor_config(self, request):
+        if not request.name.endswith("/default"):
+            raise NotFound(request.name)
+        return quantum.QuantumProcessorConfig(
+            name=f"{PROCESSOR}/configSnapshots/today/configs/default",
+            device_specification=pack_any(factory.create_device_spec_from_processor_id("willow_pink")),
+            characterization=pack_any(factory.load_median_device_calibration("willow_pink").to_proto()),
+        )
+
+    async def create_quantum_program(self, request):
+        return _add(self.programs, request.quantum_program)
+
+    async def delete_quantum_program(self, request):
+        assert not any(name.startswith(request.name) for name in self.jobs)
+        del self.programs[request.name]
+
+    async def create_quantum_job(self, request):
+        _find(self.programs, request.parent)
+        error, made = self.failures.pop(0) if self.failures else (None, True)
+        if made:
+            _add(self.jobs, request.quantum_job).execution_status = {"state": "READY"}
+        if error:
+            raise error
+        return request.quantum_job
+
+    async def get_quantum_job(self, request):
+        return _find(self.jobs, request.name)
+
+    async def list_quantum_jobs(self, request):
+        return _pages(self.jobs.values())
+
+    async def cancel_quantum_job(self, request):
+        _find(self.jobs, request.name).execution_status = {"state": "CANCELLED"}
+
+    async def get_quantum_result(self, request):
+        return _find(self.results, request.parent)
+
+
+def _find(table, name):
+    if name not in table:
+        raise NotFound(name)
+    return table[name]
+
+
+def _add(table, item):
+    if item.name in table:
+        raise AlreadyExists(item.name)
+    return table.setdefault(item.name, item)
+
+
+async def _pages(items):
+    for item in items:
+        yield item

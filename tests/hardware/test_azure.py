@@ -1,0 +1,253 @@
+"""The real azure-quantum client against a loopback stub."""
+
+import json
+import logging
+from pathlib import Path
+
+import pytest
+from commands import run
+from hardware.cases import PROGRAM, WITNESS
+from hardware.offline import never_called, start
+
+pytest.importorskip("qdk")
+pytest.importorskip("azure.quantum")
+
+from hardware.azure_stub import CONNECTION_STRING, KEY, SIGNATURE, error, results
+
+SEND = f"run six.txt --target azure:ionq.simulator {WITNESS} --shots 400 --yes --json"
+CREATE = r"PUT .*/jobs/"
+
+
+def ledger_ids():
+    return [job["job_id"] for job in run("jobs list --no-refresh --json").json["jobs"]]
+
+
+def test_the_witness_is_sent_polled_and_fetched_by_a_new_process_without_its_input(azure):
+    job = run(SEND).json
+    assert (job["state"], job["origin"], "energy" in job) == ("queued", "simulator", False)
+    assert azure.created == [job["job_id"]]
+    azure.jobs[job["job_id"]]["status"] = "Executing"
+    assert run(f"jobs result {job['job_id'][:8]} --json").json["state"] == "running"
+    azure.finish(job["job_id"])
+    Path("six.txt").unlink()
+    result = json.loads(start(f"jobs result {job['job_id']} --json").communicate()[0])
+    assert result["verified"]
+    assert result["ideal_energy"] == pytest.approx(6)
+    assert abs(result["energy"] - 6) < 3 * result["standard_error"] < 1.5
+    asked = len(azure.requests)
+    assert run(f"jobs result {job['job_id']} --json").json == result
+    assert len(azure.requests) == asked
+
+
+@pytest.mark.parametrize(
+    ("file", "target", "profile", "verdict"),
+    [
+        ("triangle.txt", "ionq.simulator", "base_profile", "planted"),
+        ("path.txt", "quantinuum.sim.h2-1sc", "adaptive_profile", "random"),
+    ],
+)
+def test_the_whole_program_answers_in_each_targets_profile(azure, file, target, profile, verdict):
+    job_id = run(f"run {file} --target azure:{target} {PROGRAM} --shots 12 --yes --json").json["job_id"]
+    assert f'"qir_profiles"="{profile}"' in azure.program(job_id)
+    azure.finish(job_id)
+    result = run(f"jobs result {job_id} --json").json
+    assert (result["verdict"], result["verified"]) == (verdict, True)
+
+
+def test_wait_polls_until_the_result_is_in(azure, monkeypatch):
+    monkeypatch.setattr("time.sleep", lambda _: azure.finish(azure.created[0]))
+    assert run(f"{SEND} --wait").json["state"] == "succeeded"
+
+
+def test_cancel_and_a_paged_listing(azure):
+    ids = [run(f"{SEND} --again").json["job_id"] for _ in range(5)]
+    assert run(f"jobs cancel {ids[0]} --json").json["state"] == "cancelled"
+    assert azure.jobs[ids[0]]["status"] == "Cancelled"
+    assert "was cancelled" in run(f"jobs result {ids[0]}").err
+    azure.jobs[ids[2]]["status"] = "Executing"
+    azure.finish(ids[4])
+    states = [job["state"] for job in run("jobs list --json").json["jobs"]]
+    assert states == ["cancelled", "queued", "running", "queued", "succeeded"]
+    assert sum("/jobs?" in request for request in azure.requests) == 3
+    assert "before it could be cancelled" in run(f"jobs cancel {ids[4]}").out
+    assert run(f"jobs result {ids[4]} --json").json["verified"]
+
+
+def test_a_paid_target_needs_confirmation(azure, monkeypatch):
+    unconfirmed = SEND.replace("--yes", "")
+    assert run(f"{unconfirmed} --dry-run").json["job_id"] is None
+    refusal = run(unconfirmed)
+    assert (refusal.status, "--yes" in refusal.err) == (2, True)
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    monkeypatch.setattr("typer.confirm", lambda *_, **__: False)
+    declined = run(unconfirmed)
+    assert (declined.status, "two-qubit gates" in declined.err) == (2, True)
+    assert azure.created == ledger_ids() == []
+    monkeypatch.setattr("typer.confirm", lambda *_, **__: True)
+    assert [run(unconfirmed).json["job_id"]] == azure.created
+
+
+def test_limits_and_noise_are_refused_and_a_stub_is_never_hardware(azure):
+    qpu = "--target azure:ionq.qpu.aria-1 --dry-run --json"
+    check = run(f"run six.txt {qpu} {WITNESS} --two-qubit-error 0.01 --readout-error 0").json
+    assert check["origin"] == "unidentified device"
+    assert check["expected_fidelity"] == pytest.approx(0.99 ** check["two_qubit_gates"])
+    assert "would be noise" in run(f"run triangle.txt {qpu} {PROGRAM}").err
+    assert (
+        run(f"run triangle.txt {qpu} {PROGRAM} --force")
+        .json["notes"][-1]
+        .startswith("The output is expected")
+    )
+    assert "the target has 25" in run(f"run six.txt {qpu} {WITNESS} --experiment detect --force").err
+    assert (
+        "10,000 shots" in run(f"run six.txt --target azure:quantinuum.sim.h2-1sc {WITNESS} --shots 10001").err
+    )
+
+
+@pytest.mark.parametrize(
+    ("request_", "gets_through"),
+    [(r"POST .*/sasUri", False), (CREATE, False), (CREATE, True)],
+    ids=["before", "after the upload", "before the reply"],
+)
+def test_a_kill_around_submission_neither_loses_nor_doubles_the_job(azure, request_, gets_through):
+    def kill(serve):
+        if gets_through:
+            serve()
+        process.kill()
+        process.wait()
+        return error(500)
+
+    azure.fault(request_, kill)
+    process = start(SEND)
+    assert process.communicate() == ("", "")
+    (job_id,) = ledger_ids()
+    assert run(f"jobs result {job_id} --json").json["state"] == ("queued" if gets_through else "recorded")
+    assert run(SEND).json["job_id"] == job_id
+    azure.finish(job_id)
+    assert run(SEND).json["verified"]
+    assert azure.created == ledger_ids() == [job_id]
+
+
+def test_two_processes_share_one_job_and_one_outlives_the_others_kill(azure):
+    waiting, leaving = start(f"{SEND} --wait"), start(SEND)
+    try:
+        job_id = json.loads(leaving.communicate()[0])["job_id"]
+        other = run(f"{SEND} --seed 5").json["job_id"]
+    finally:
+        waiting.kill()
+        waiting.communicate()
+    assert run(SEND).json["job_id"] == job_id
+    assert azure.created == ledger_ids() == [job_id, other]
+
+
+@pytest.mark.parametrize("status", [429, 500])
+@pytest.mark.parametrize("gets_through", [False, True])
+def test_busy_and_broken_replies_are_retried(azure, status, gets_through):
+    azure.fault(CREATE, lambda serve: (gets_through and serve(), error(status))[1], times=5)
+    azure.fault(r"GET .*/jobs/", lambda serve: error(status), times=5)
+    assert [run(SEND).json["job_id"]] == azure.created
+
+
+def test_an_outage_leaves_the_job_to_be_resumed(azure):
+    azure.fault(CREATE, lambda serve: error(503), times=99)
+    outage = run(SEND)
+    assert (outage.status, "same command will resume" in outage.err) == (2, True)
+    azure.mend()
+    assert [run(SEND).json["job_id"]] == azure.created == ledger_ids()
+
+
+def test_each_repetition_is_sent_once_though_a_later_one_is_refused(azure):
+    command = f"run triangle.txt --target azure:ionq.simulator {PROGRAM} --level 1 --degree 1 --yes --json"
+    azure.fault(CREATE, lambda serve: serve())
+    azure.fault(CREATE, lambda serve: error(400))
+    assert run(command).status == 2
+    assert run(command).json["circuits"] == len(azure.created) == len(set(azure.created)) == 3
+
+
+def test_a_failed_job_gives_its_reason_and_can_be_run_anew(azure):
+    job_id = run(SEND).json["job_id"]
+    azure.jobs[job_id] |= {"status": "Failed", "errorData": {"code": "Quota", "message": "No credit left."}}
+    failure = run(f"jobs result {job_id}")
+    assert (failure.status, "Quota: No credit left" in failure.err) == (2, True)
+    assert [job_id, run(SEND).json["job_id"]] == azure.created
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        b"",
+        b"<html>",
+        b"{}",
+        b"[]",
+        results([]),
+        results([[0, 1]]),
+        results([[0, 1, 2, 0, 1, 0]]),
+        results([[0] * 6]).replace(b'"Count": 1', b'"Count": -1'),
+        results([[0] * 6]).replace(b'"Count": 1', b'"Count": "one"'),
+    ],
+    ids=range(9),
+)
+def test_a_bad_result_is_refused_and_can_be_fetched_again(azure, output):
+    job_id = run(SEND).json["job_id"]
+    azure.finish(job_id, output)
+    refusal = run(f"jobs result {job_id}")
+    assert (refusal.status, refusal.out, job_id in refusal.err) == (2, "", True)
+    azure.finish(job_id)
+    assert run(SEND).json["verified"]
+    assert azure.created == [job_id]
+
+
+def test_a_wrong_or_short_result_fails_verification(azure):
+    job_id = run(SEND).json["job_id"]
+    azure.finish(job_id, results([[1, 0, 0, 0, 0, 0]] * 300))
+    outcome = run(f"jobs result {job_id}")
+    assert (outcome.status, "NO: shots returned, energy" in outcome.out) == (1, True)
+
+
+def test_a_job_is_not_looked_for_in_another_workspace(azure, monkeypatch):
+    job_id = run(SEND).json["job_id"]
+    monkeypatch.setenv("AZURE_QUANTUM_CONNECTION_STRING", CONNECTION_STRING.replace("=space", "=other"))
+    assert "group/space" in run(f"jobs result {job_id}").err
+    assert "out of date" in run("jobs list").out
+
+
+def test_an_unknown_target_lists_the_known_ones(azure):
+    assert "ionq.qpu.aria-1, ionq.simulator" in run(f"run six.txt --target azure:nope {WITNESS}").err
+
+
+@pytest.mark.parametrize(
+    ("settings", "advice"),
+    [
+        ({}, "Set AZURE_QUANTUM_CONNECTION_STRING, or else AZURE_QUANTUM_SUBSCRIPTION_ID"),
+        ({"AZURE_QUANTUM_CONNECTION_STRING": f"ApiKey={KEY}"}, "Copy it whole"),
+        ({"QKIKUCHI_AZURE_ENDPOINT": "http://127.0.0.1"}, "Set AZURE_QUANTUM_CONNECTION_STRING too"),
+        (
+            {f"AZURE_QUANTUM_{name}": "x" for name in ("SUBSCRIPTION_ID", "WORKSPACE_RG", "WORKSPACE_NAME")},
+            "az login",
+        ),
+    ],
+)
+def test_missing_settings_are_named_before_any_client_is_built(monkeypatch, settings, advice):
+    monkeypatch.setattr("qkikuchi_qsharp.workspace.Workspace", never_called)
+    for name, value in settings.items():
+        monkeypatch.setenv(name, value)
+    refusal = run(SEND)
+    assert (refusal.status, advice in refusal.err, KEY in refusal.err) == (2, True, False)
+
+
+def test_no_secret_reaches_the_ledger_the_logs_or_an_error(azure, caplog, monkeypatch):
+    caplog.set_level(logging.DEBUG)
+    leak = f"Cannot read {azure.url}/account/x?sv=1&sig={SIGNATURE} with {KEY} from {CONNECTION_STRING}"
+    azure.fault(CREATE, lambda serve: error(400, leak))
+    outcomes = [run(SEND), run(SEND), run(f"{SEND} --again")]
+    azure.jobs[azure.created[0]] |= {"status": "Failed", "errorData": {"code": "Bad", "message": leak}}
+    azure.finish(azure.created[1])
+    outcomes += [run("jobs list --json"), *(run(f"jobs result {job_id}") for job_id in azure.created)]
+    monkeypatch.setenv("AZURE_QUANTUM_CONNECTION_STRING", CONNECTION_STRING.replace(KEY, f"{KEY}-wrong"))
+    outcomes.append(run(SEND.replace("400", "500")))
+    assert "Check the credentials" in outcomes[-1].err
+    stored = b"".join(path.read_bytes() for path in Path("data").rglob("*") if path.is_file())
+    for text in (str(outcomes), caplog.text, str(stored)):
+        assert "[hidden]" in text
+        assert KEY not in text
+        assert SIGNATURE not in text

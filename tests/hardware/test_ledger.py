@@ -1,0 +1,83 @@
+"""The ledger's file, and refusals that need no provider."""
+
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+from uuid import uuid4
+
+import pytest
+from commands import run
+
+from qkikuchi.execution.ledger import Entry, Ledger, new_parts
+from qkikuchi.execution.providers import JobState, Status
+
+FILE = Path("data/qkikuchi/jobs.sqlite")
+
+
+def execute(script):
+    FILE.parent.mkdir(parents=True, exist_ok=True)
+    with closing(sqlite3.connect(FILE)) as database:
+        database.executescript(script)
+
+
+def recorded():
+    job_id = str(uuid4())
+    Ledger().record(entry := Entry(job_id, "", "", "", "", 2, {}, new_parts(job_id, 2)))
+    return entry
+
+
+def test_a_format_1_ledger_is_read_without_any_sdk():
+    """Never regenerate the fixture: it stands for the ledgers that users already have."""
+    execute((Path(__file__).parent / "ledger_format_1.sql").read_text())
+    witness, program, queued = run("jobs list --no-refresh --json").json["jobs"]
+    assert run(f"jobs result {witness['job_id']} --json").json == witness
+    assert (witness["origin"], witness["verified"], witness["clear_of_null"]) == (
+        "noisy virtual processor",
+        True,
+        True,
+    )
+    assert (witness["energy"], witness["corrected_energy"]) == pytest.approx((5.36, 5.667), abs=1e-3)
+    assert (program["verdict"], program["verified"]) == ("planted", True)
+    assert (queued["state"], queued["target"]) == ("queued", "azure:ionq.simulator")
+
+
+def test_a_newer_or_damaged_ledger_is_refused_and_left_alone():
+    execute("PRAGMA user_version = 2")
+    assert "Upgrade qkikuchi" in run("jobs list").err
+    FILE.write_text("Not a database, but somebody's file.")
+    refusal = run("jobs list")
+    assert (refusal.status, "XDG_DATA_HOME" in refusal.err) == (2, True)
+    assert FILE.read_text() == "Not a database, but somebody's file."
+
+
+def test_writers_at_once_lose_nothing():
+    with ThreadPoolExecutor(8) as pool:
+        written = list(pool.map(lambda _: recorded(), range(24)))
+    assert {entry.id for entry in Ledger().entries()} == {entry.id for entry in written}
+
+
+def test_a_late_report_does_not_undo_a_result():
+    entry, ledger = recorded(), Ledger()
+    ledger.store(entry.parts[0], {"1": 2})
+    ledger.update(entry.parts[0], Status(JobState.QUEUED))
+    assert [part.state for part in ledger.get(entry.id).parts] == ["succeeded", "recorded"]
+
+
+@pytest.mark.parametrize(
+    ("command", "advice"),
+    [
+        ("jobs result %", "qkikuchi jobs list"),
+        ("jobs cancel ''", "qkikuchi jobs list"),
+        ("run six.txt --target willow", "google-virtual:willow_pink"),
+        ("run six.txt --target ibm:eagle", "azure, google, google-virtual, pennylane"),
+        ("run six.txt --target a:b --experiment other", "witness or detect"),
+        ("run six.txt --target a:b --shots 0", "shots"),
+        ("run six.txt --target a:b --readout-error nan", "readout error"),
+        ("run six.txt --target a:b --device-option key", "NAME=VALUE"),
+    ],
+)
+def test_bad_requests_say_what_to_try(command, advice):
+    recorded()
+    refusal = run(command)
+    assert (refusal.status, advice in refusal.err) == (2, True)

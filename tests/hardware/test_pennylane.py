@@ -1,0 +1,87 @@
+"""PennyLane devices, which answer at once and keep no job."""
+
+from importlib.metadata import EntryPoint, EntryPoints
+from pathlib import Path
+
+import pytest
+from commands import run
+from hardware.cases import PROGRAM, WITNESS
+from hardware.offline import never_called
+
+import qkikuchi
+
+qml = pytest.importorskip("pennylane")
+
+KEY = "plug-in-key-0123456789"
+
+
+@pytest.fixture
+def plugins(monkeypatch):
+    """Stands in for installed cloud plug-ins. No device of theirs is ever made."""
+    names = ("ionq.qpu", "braket.aws.qubit", "qiskit.remote", "acme.machine")
+    installed = EntryPoints(EntryPoint(name, "none:None", "pennylane.plugins") for name in names)
+    monkeypatch.setattr("qkikuchi_pennylane.device.entry_points", lambda group: installed)
+    monkeypatch.setattr(qml, "device", never_called)
+
+
+@pytest.mark.parametrize("device", ["default.qubit", "lightning.qubit", "default.mixed"])
+def test_the_witness_is_stored_at_once_and_repeats_with_its_seed(device):
+    options = {"theta": 0.5, "level": 4, "draws": 99, "seed": 1}
+    job = qkikuchi.run("null.txt", f"pennylane:{device}", shots=4000, **options)
+    assert (job.verified, job.preflight.origin) == (True, "simulator")
+    assert abs(job.result.energy - job.result.ideal_energy) < 3 * job.result.standard_error
+    assert qkikuchi.job_result(job.job_id).result == job.result
+    fresh = qkikuchi.run("null.txt", f"pennylane:{device}", shots=4000, again=True, **options)
+    assert (fresh.job_id != job.job_id, fresh.result) == (True, job.result)
+
+
+@pytest.mark.parametrize(("file", "verdict"), [("triangle.txt", "planted"), ("path.txt", "random")])
+def test_the_whole_program_answers(file, verdict):
+    job = run(f"run {file} --target pennylane:lightning.qubit {PROGRAM} --json").json
+    assert (job["verdict"], job["verified"]) == (verdict, True)
+
+
+def test_an_interrupted_local_run_is_finished_under_its_id(monkeypatch):
+    command = f"run six.txt --target pennylane:default.qubit {WITNESS} --json"
+    with monkeypatch.context() as patch:
+        patch.setattr(qml, "execute", interrupt)
+        assert run(command).status
+    (stopped,) = qkikuchi.list_jobs().jobs
+    job = run(command).json
+    assert (job["job_id"], job["seed"], job["verified"]) == (stopped.job_id, stopped.seed, True)
+
+
+def test_an_interrupted_paid_run_is_not_repeated_unasked(plugins, monkeypatch):
+    command = f"run six.txt --target pennylane:acme.machine {WITNESS} --device-option api_key={KEY} --json"
+    monkeypatch.setattr(qml, "device", lambda name, wires, api_key: qml.devices.DefaultQubit(wires, seed=1))
+    assert "--yes" in run(command).err
+    with monkeypatch.context() as patch:
+        patch.setattr(qml, "execute", interrupt)
+        assert run(f"{command} --yes").status
+    assert "provider's console" in run(f"{command} --yes").err
+    job = run(f"{command} --yes --again").json
+    assert (job["origin"], job["corrected_energy"]) == ("unidentified device", None)
+
+    monkeypatch.setattr(qml, "execute", lambda *_, **__: int(KEY))
+    assert "[hidden]" in run(f"{command} --yes --again").err
+    assert KEY.encode() not in Path("data/qkikuchi/jobs.sqlite").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("target", "advice"),
+    [
+        ("ionq.qpu", "IONQ_API_KEY"),
+        ("braket.aws.qubit", "device_arn="),
+        ("braket.aws.qubit --device-option device_arn=x", "AWS_ACCESS_KEY_ID"),
+        ("qiskit.remote", "backend object"),
+        ("ionq.simulator", "pip install pennylane-ionq"),
+        ("nope", "acme.machine"),
+    ],
+)
+def test_missing_settings_are_named_before_any_device_is_made(plugins, target, advice):
+    refusal = run(f"run six.txt --target pennylane:{target}")
+    assert (refusal.status, advice in refusal.err) == (2, True)
+
+
+def interrupt(*_, **__):
+    raise KeyboardInterrupt
