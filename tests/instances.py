@@ -28,3 +28,11 @@ def assortative(n, size, edges, inside, rng):
     pools = [np.arange(n // 2), np.arange(n // 2, n), np.arange(n)]
     chosen = rng.choice(3, edges, p=[inside / 2, inside / 2, 1 - inside])
     return Hypergraph([rng.choice(pools[pool], size, replace=False).tolist() for pool in chosen], n)
+
+
+def parity_among_hubs(n, edges, bias, sigma, rng):
+    """Two halves and log-normal weights. A 4-set's rate is 1 +- bias, by the parity of its labels."""
+    labels, weights = rng.permutation(n) % 2, rng.lognormal(sigma=sigma, size=n)
+    sets = np.array(list(combinations(range(n), 4)))
+    rates = weights[sets].prod(axis=1) * (1 + bias * (-1.0) ** labels[sets].sum(axis=1))
+    return Hypergraph(sets[rng.random(len(sets)) < edges * rates / rates.sum()], n), labels

@@ -1,8 +1,8 @@
 """The state that an accepting run leaves in `system`, emulated from the guide and the plan's own filter.
 
 The filter entangles `system` with the phase register and the walk's ancillas. A run is kept where `verdict`
-is 1 and the ancillas unprepare to zero. Outcome j of `phase` has then applied a polynomial g_j(K) to the guide,
-and `system` is the mixture of those over the accepted outcomes. No gate runs here.
+is 1 and the ancillas unprepare to zero. Each outcome of `phase` has then applied its own polynomial of K to
+the guide, and `system` is the mixture of those over the accepted outcomes. No gate runs here.
 """
 
 from dataclasses import dataclass, field
@@ -89,7 +89,7 @@ def _amplitudes(program: Program, eigenvalues: np.ndarray) -> np.ndarray:
 def _krylov(
     operator: KikuchiOperator, start: np.ndarray, steps: int, alpha: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """An orthonormal basis, a row each, and K in it. Unlike the emulator's, it is kept and reorthogonalised."""
+    """An orthonormal basis, a row each, and K in it. The emulator's own recurrence keeps no basis."""
     steps = min(steps, len(start))
     require_memory(16 * steps * len(start), "The accepted state", "Try a lower level, or a larger gap.")
     basis, projected = np.zeros((steps, len(start))), np.zeros((steps, steps))

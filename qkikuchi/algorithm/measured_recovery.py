@@ -15,7 +15,7 @@ from qkikuchi.ir.block import bits_for
 from qkikuchi.ir.cost import cost
 from qkikuchi.progress import Progress, silent
 
-ENOUGH_AGREEMENT = 0.8
+ENOUGH_AGREEMENT = 0.9
 _FIRST_SHOTS_PER_SETTING = 2
 _MOST_DOUBLINGS = 8
 
@@ -40,7 +40,7 @@ class Measurement:
     def lines(self) -> list[str]:
         return [
             f"Quantum measurements (emulated), with P(planted) = {self.p_planted:.4f}",
-            f"  Shots      {self.shots:,} in {self.settings} settings, of which {self.kept_shots:,} were kept",
+            f"  Shots      {self.shots:,} in {self.settings} settings; {self.kept_shots:,} were kept",
             f"  Halves     agree with an adjusted Rand index of {self.agreement:.2f}, before refinement",
             f"  Cost       {self.qubits:,} qubits, {self.toffoli:.3g} Toffolis in all",
         ]

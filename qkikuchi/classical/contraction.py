@@ -16,7 +16,7 @@ from scipy.sparse import csr_array, triu
 from qkikuchi.classical.tensor import CentredTensor, elementary_symmetric
 from qkikuchi.hypergraph.subsets import all_subsets, rank, unrank
 
-_AFFORDABLE_ENTRIES = 200_000
+_AFFORDABLE_ENTRIES = 1_200_000  # of the flattening, which holds each of the table's once for each halving
 _MOST_SAMPLES_PER_EDGE = 7  # r samples an edge multiply the noise by 1 + 1 / r, and the table by (1 + r)^2
 
 
@@ -55,7 +55,8 @@ def _pairs(degrees: np.ndarray) -> int:
 
 def _samples_per_edge(degrees: np.ndarray, order: int) -> int:
     """Zero where the whole table is no larger than a sampled one."""
-    samples = min(max(isqrt(_AFFORDABLE_ENTRIES // _pairs(degrees)) - 1, 1), _MOST_SAMPLES_PER_EDGE)
+    affordable = _AFFORDABLE_ENTRIES // comb(order, order // 2)
+    samples = min(max(isqrt(affordable // _pairs(degrees)) - 1, 1), _MOST_SAMPLES_PER_EDGE)
     return samples if _pairs(degrees) * (1 + samples) ** 2 < comb(len(degrees), order) else 0
 
 
@@ -107,5 +108,5 @@ def _links(edges: np.ndarray, values: np.ndarray, n: int) -> tuple[np.ndarray, c
 def _without_repeats(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The rows that repeat no vertex, sorted, and a mask of them."""
     rows = np.sort(rows)
-    kept = np.diff(rows).all(axis=1)
+    kept = np.diff(rows).min(axis=1) > 0
     return rows[kept], kept

@@ -130,8 +130,8 @@ def _fit_layer(layer: Layer, labels: np.ndarray, communities: int) -> tuple[floa
     """Counts are Poisson, and each affinity has an exponential prior of mean one."""
     kinds, each = _kinds(layer.size, communities), np.arange(communities)
     company = layer.company(labels, communities)
-    observed = np.bincount(kinds.joined.ravel(), (company.T @ np.eye(communities)[labels]).ravel())
-    observed /= layer.size
+    incidences = company.T @ np.eye(communities)[labels]
+    observed = np.bincount(kinds.joined.ravel(), incidences.ravel()) / layer.size
     sums, sums_without = _product_sums(layer, labels, communities)
     expected = sums[each, kinds.counts].prod(axis=1)
     expected *= observed.sum() / expected.sum()

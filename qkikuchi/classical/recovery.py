@@ -21,27 +21,22 @@ from qkikuchi.classical.likelihood import (
 from qkikuchi.classical.one_body import one_body_matrix
 from qkikuchi.classical.operator import KikuchiOperator
 from qkikuchi.classical.pairwise import PairwiseOperator
-from qkikuchi.classical.rounding import cluster
+from qkikuchi.classical.regrouping import best_partition, is_better, regroup
 from qkikuchi.classical.tensor import CentredTensor
 from qkikuchi.errors import TooLarge
 from qkikuchi.hypergraph.checks import require_whole_number
 
 MOST_ESTIMATED_COMMUNITIES = 64
-# For its size, a further community must add this much of the evidence that the others bring. Evidence alone
-# would go on to split real communities into the circles inside them.
-LEAST_WORTH = 0.2
 
 _MOST_DENSE_VERTICES = 1500
 _TOLERANCE = 1e-3
-_PATIENCE = 2  # further community counts to try, past the best so far
-_CLEAR_EVIDENCE = 1.0
 _EDGES_PER_KIND = 20  # with fewer, a size's own affinities would be mostly noise
 _LARGEST_WHOLE_EDGE = 8
 
 
 @dataclass(frozen=True, eq=False)
 class Recovered(Partition):
-    rounded: np.ndarray = field(repr=False)  # the labels before refinement
+    rounded: np.ndarray = field(repr=False)  # the labels before refinement, in their own numbering
     matrix: np.ndarray | None = field(
         repr=False
     )  # the one rounded, over the labelled vertices, if it was held
@@ -83,8 +78,9 @@ def round_one_body(matrix: np.ndarray, tensor: CentredTensor, communities: int |
             f"{wanted[0]} communities at order {tensor.order} make too many kinds of edge. Try fewer."
         )
     eigenvectors = _leading(matrix, counts[-1] - 1, "LA")[1]
-    partition, rounded = _best_partition(WholeEdges(edges, n), eigenvectors, counts)
-    return _spread(partition, rounded, matrix, covered, tensor.vertices)
+    layer = WholeEdges(edges, n)
+    partition, rounded = best_partition(layer, eigenvectors, counts)
+    return _spread(regroup(layer, partition, counts), rounded, matrix, covered, tensor.vertices)
 
 
 def recover_from_pairs(layers: Sequence[np.ndarray], vertices: int, communities: int | None) -> Recovered:
@@ -98,7 +94,7 @@ def recover_from_pairs(layers: Sequence[np.ndarray], vertices: int, communities:
     wanted = communities - 1 if communities else min(n // 2 + 1, MOST_ESTIMATED_COMMUNITIES)
     strengths, eigenvectors = _leading(operator if matrix is None else matrix, wanted, "LM")
     counts = [communities] if communities else range(int(np.argmin(np.diff(strengths))) + 2, wanted + 1)
-    partition, rounded = _best_partition(PairsOfEdges(layers, n), eigenvectors, counts)
+    partition, rounded = best_partition(PairsOfEdges(layers, n), eigenvectors, counts)
     k = partition.communities
     return _spread(refine(_model(layers, n, k), partition.labels, k), rounded, matrix, covered, vertices)
 
@@ -112,35 +108,17 @@ def extend(recovered: Recovered, layers: Sequence[np.ndarray]) -> Recovered:
 
 
 def explains_better(first: Recovered, second: Recovered, edges: np.ndarray) -> bool:
-    """Whether the first labelling has more evidence from these edges, if that can be worked out."""
+    """Whether the first labelling explains these edges better, if that can be worked out."""
     covered, (edges,) = _covered([edges], None)
     if not can_tabulate(edges.shape[1], max(first.communities, second.communities), len(covered)):
         return False
-    model = [WholeEdges(edges, len(covered))]
-    ours, theirs = (evidence_for(model, each.labels[covered], each.communities) for each in (first, second))
-    return ours > theirs + _CLEAR_EVIDENCE
+    layer = WholeEdges(edges, len(covered))
 
+    def judged(each: Recovered) -> Partition:
+        labels = each.labels[covered]
+        return replace(each, labels=labels, evidence=evidence_for([layer], labels, each.communities))
 
-def _best_partition(
-    layer: Layer, eigenvectors: np.ndarray, counts: Sequence[int]
-) -> tuple[Partition, np.ndarray]:
-    """Take more communities while they earn their place. Also gives the labels before refinement."""
-
-    def attempt(k: int) -> tuple[Partition, np.ndarray]:
-        rounded = cluster(eigenvectors[:, : k - 1])
-        return refine([layer], rounded, k), rounded
-
-    best, rounded = attempt(counts[0])
-    for k in counts[1:]:
-        if k > best.communities + _PATIENCE:
-            break
-        trial = attempt(k)
-        volumes = np.sort(np.bincount(trial[0].labels, layer.degrees))
-        share = volumes[: k - best.communities].sum() / volumes.sum()
-        needed = LEAST_WORTH * share * max(best.evidence, 0)
-        if trial[0].evidence > best.evidence + needed:
-            best, rounded = trial
-    return best, rounded
+    return is_better(layer, judged(first), judged(second))
 
 
 def _model(layers: Sequence[np.ndarray], vertices: int, communities: int) -> list[Layer]:
@@ -194,7 +172,7 @@ def _spread(
 ) -> Recovered:
     """Over all the vertices again, with the communities numbered from the largest down."""
     by_size = np.argsort(np.argsort(-np.bincount(partition.labels), kind="stable"))
-    labels, rounded = by_size[partition.labels], by_size[rounded]
+    labels = by_size[partition.labels]
     recovered = Recovered(
         labels, partition.confidence, partition.communities, partition.evidence, rounded, matrix
     )

@@ -12,6 +12,7 @@ from qkikuchi.classical.calibration import Stream
 from qkikuchi.classical.centring import choose_null
 from qkikuchi.classical.detection import ClassicalTest, classical_test
 from qkikuchi.classical.exchange_bound import OVERWHELMING, exchange_p_value, full_order_gain, pairwise_gain
+from qkikuchi.classical.full_order import kikuchi_extremes
 from qkikuchi.classical.pairwise import PairwiseTest, layers_of, pairwise_test
 from qkikuchi.classical.recovery import Recovered, explains_better, extend, recover_from_pairs, recover_labels
 from qkikuchi.classical.sizes import Shape, Sizes, choose_shape, choose_sizes, require_pairs
@@ -139,9 +140,14 @@ class Search:
         """The labels from whichever end of the spectrum has more evidence, and their exchange bound."""
         sizes, rng = self.sizes, np.random.default_rng(Stream.RECOVERY.of(self.seed))
         device = self.options.get("device", "cpu")
-        layers, candidates = [self.hypergraph.edges_of(sizes.order)], []
-        for sign in (1,) if sizes.order % 2 else (1, -1):  # a contraction squares the sign away
-            self.progress("Recovering", len(candidates), 2)
+        layers = [self.hypergraph.edges_of(sizes.order)]
+        candidates: list[tuple[Recovered, float]] = []
+        signs = [1]  # a contraction squares the sign away
+        if sizes.order % 2 == 0:
+            ends = kikuchi_extremes(sizes.tensor, sizes.level, rng, device)
+            signs = [1, -1] if ends.top >= -ends.bottom else [-1, 1]
+        for sign in signs:
+            self.progress("Recovering", len(candidates), len(signs))
             tensor = replace(sizes.centred, scale=sign * sizes.centred.scale)
             recovered = recover_labels(tensor, sizes.level, self.communities, rng, device)
             recovered = recovered.among(sizes.vertices, sizes.kept)

@@ -17,7 +17,7 @@ from qkikuchi.hypergraph.hypergraph import Hypergraph, counted
 MOST_ROWS_AT_DEFAULT_ORDER = 100_000_000
 MOST_ROWS_AT_DEFAULT_ODD_ORDER = 1_000_000  # no bound can stand in for an odd order's draws
 MOST_ROWS_AT_FULL_LEVEL = 100_000
-MOST_CONTRACTED_ENTRIES = 2_000_000
+MOST_CONTRACTED_ENTRIES = 12_000_000  # of the flattening
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +122,7 @@ def _cannot_contract(degrees: np.ndarray, order: int) -> InputError | None:
             f"The odd order {order} needs edges on at least {2 * order - 1} vertices, not {len(degrees)}. "
             "Try another order, or a larger hypergraph."
         )
-    entries = contracted_entries(degrees, order)
+    entries = contracted_entries(degrees, order) * comb(matrix_order(order), order - 1)
     if entries > MOST_CONTRACTED_ENTRIES or comb(len(degrees), matrix_order(order)) >= 2**63:
         return TooLarge(
             f"At the odd order {order}, joining edges on {len(degrees):,} vertices makes too large a table. "

@@ -11,6 +11,7 @@ from instances import assortative, lognormal_null
 from oracles import brute_force_kikuchi
 from scipy.stats import binom
 
+from qkikuchi import recover
 from qkikuchi.classical import budget
 from qkikuchi.classical.budget import Allowance
 from qkikuchi.classical.centring import centre
@@ -133,6 +134,7 @@ def test_degrees_that_explain_everything_give_no_evidence(edges):
     assert (test.verdict, test.marginal_order) == ("random", None)
     assert test.p_value == 1
     assert -1e-9 <= test.eigenvalue <= test.threshold < 100
+    assert recover(edges, seed=0, significance=0.1, draws=19).communities == 0
 
 
 def test_one_seed_fixes_everything_and_global_generators_are_untouched():

@@ -1,0 +1,177 @@
+from collections import Counter
+from itertools import combinations, product
+from math import lgamma, log
+
+import numpy as np
+import pytest
+from instances import assortative, lognormal_null, parity_among_hubs
+from oracles import colex_subsets
+from tensors import parity_tensor
+
+from qkikuchi import HSBM, Hypergraph, recover
+from qkikuchi.classical.centring import centre
+from qkikuchi.classical.detection import classical_test
+from qkikuchi.classical.exchange_bound import _exchanges, exchange_p_value, full_order_gain, pairwise_gain
+from qkikuchi.classical.likelihood import PairsOfEdges, WholeEdges, evidence_for, refine
+from qkikuchi.classical.nulls import DegreeNull
+from qkikuchi.classical.one_body import one_body_matrix
+from qkikuchi.classical.recovery import recover_labels
+from qkikuchi.classical.rounding import adjusted_rand_index
+
+QUICK = {"seed": 0, "level": 2, "significance": 0.05, "draws": 24}
+
+
+def score(result, truth):
+    return adjusted_rand_index(np.array(list(result.labels.values())), np.array(list(truth)))
+
+
+def test_the_adjusted_rand_index_has_its_known_values():
+    assert adjusted_rand_index(np.array([0, 0, 1, 1]), np.array([5, 5, 2, 2])) == 1
+    assert adjusted_rand_index(np.array([0, 0, 1, 2]), np.array([0, 0, 1, 1])) == pytest.approx(4 / 7)
+    assert adjusted_rand_index(np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1])) == pytest.approx(-0.5)
+
+
+@pytest.mark.parametrize("level", [1, 2, 4])
+def test_the_one_body_matrix_matches_its_definition(level):
+    subsets = list(map(frozenset, colex_subsets(7, level)))
+    vector = np.random.default_rng(0).standard_normal(len(subsets))
+    expected = np.zeros((7, 7))
+    for (first, x), (second, y) in product(zip(subsets, vector, strict=True), repeat=2):
+        if len(first - second) == 1:
+            expected[min(first - second), min(second - first)] += x * y
+    assert one_body_matrix(vector, 7, level) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("model", "marginal_order"),
+    [
+        (HSBM(60, 4, 2, 0.005, 0.02), 4),
+        (HSBM(45, 4, 3, 0.1, 0.4), 4),
+        (HSBM(45, 3, 3, 0.2, 1.0), 3),
+        (HSBM(30, 4, 2, 0.2, -1.0), 4),
+        (HSBM(60, 2, 3, 0.3, -0.45), 2),
+        (HSBM(120, 2, 6, 0.2, 0.7), 2),
+    ],
+    ids=str,
+)
+def test_planted_communities_and_their_number_are_recovered(model, marginal_order):
+    hypergraph = model.sample(1)
+    result = recover(hypergraph, **QUICK)
+    assert (result.communities, result.marginal_order) == (model.communities, marginal_order)
+    assert score(result, hypergraph.labels.values()) == 1
+    assert min(result.confidence.values()) > 0.5
+
+
+def test_parity_communities_are_recovered_among_hubs():
+    hypergraph, truth = parity_among_hubs(40, 4000, 0.7, 0.5, np.random.default_rng(0))
+    assert score(recover(hypergraph, **QUICK), truth) == 1
+
+
+def test_a_higher_order_signal_that_leaks_into_pairs_keeps_all_its_communities():
+    model, truth = HSBM(40, 4, 3, 0.2, 1.5), np.repeat([0, 1, 2], [24, 8, 8])
+    sets = np.array(list(combinations(range(40), 4)))
+    chances = model.probability(np.eye(3, dtype=int)[truth[sets]].sum(axis=1))
+    result = recover(sets[np.random.default_rng(0).random(len(sets)) < chances], **QUICK)
+    assert (result.marginal_order, score(result, truth)) == (2, 1)
+
+
+def test_edges_of_every_size_label_their_vertices_and_the_rest_stay_unassigned():
+    rng = np.random.default_rng(0)
+    edges = [
+        edge for size in (2, 3, 9) for edge in assortative(40, size, 150, 0.9, rng).edges_of(size).tolist()
+    ]
+    result = recover(Hypergraph([*edges, [0, 1, 40], [41]], range(43)), seed=0)
+    labels = list(result.labels.values())
+    assert labels == [0] * 20 + [1] * 20 + [0, None, None]
+    assert result.confidence[41] is None
+    assert result.confidence[40] < min(0.99, result.confidence[0])
+
+
+@pytest.mark.parametrize("sizes", [2, 3, 4, (2, 3, 4)], ids=str)
+def test_noise_gives_the_tests_own_verdict_and_no_partition(sizes):
+    hypergraph = lognormal_null(14, sizes, 0.25, 0.4, np.random.default_rng(0))
+    result = recover(hypergraph, 2, **QUICK)
+    assert (result.communities, set(result.labels.values()), result.marginal_order) == (0, {None}, None)
+    assert result.p_value == classical_test(hypergraph, **QUICK).p_value
+    assert "no evidence of communities" in str(result)
+
+
+def test_labels_come_from_a_tensor_alone_and_level_4_beats_level_2():
+    samples = [HSBM(24, 4, 2, 0.3, 0.25).sample(seed) for seed in range(8)]
+
+    def mean_score(level):
+        found = [recover_labels(centre(h, 4), level, 2, rng=0).rounded for h in samples]
+        return np.mean(
+            [adjusted_rand_index(f, list(h.labels.values())) for f, h in zip(found, samples, strict=True)]
+        )
+
+    assert mean_score(4) > mean_score(2) + 0.15
+
+
+@pytest.mark.parametrize("communities", [None, 3])
+def test_small_communities_are_found_when_the_eigenvector_dwells_on_the_largest(communities):
+    hypergraph = HSBM(60, 3, 3, 0.2, 0.6).sample(17)
+    found, truth = (
+        recover_labels(centre(hypergraph, 3), 2, communities, rng=0),
+        list(hypergraph.labels.values()),
+    )
+    assert adjusted_rand_index(found.rounded, truth) < 0.7 < 1 == adjusted_rand_index(found.labels, truth)
+
+
+def test_a_table_of_signs_is_recovered():
+    tensor = parity_tensor(9)
+    labels = recover_labels(tensor, 2, 2, rng=0).labels
+    assert np.array_equal((-1.0) ** labels[tensor.edges].sum(axis=1), tensor.values)
+
+
+def test_the_evidence_matches_a_sum_over_every_set():
+    edges = lognormal_null(9, 3, 0.4, 0.3, np.random.default_rng(0)).edges_of(3)
+    layer, labels = WholeEdges(edges, 9), np.array([0, 0, 0, 0, 1, 1, 1, 2, 2])
+    observed, expected = Counter(tuple(labels[edge]) for edge in edges), Counter()
+    for subset in map(list, combinations(range(9), 3)):
+        expected[tuple(labels[subset])] += layer.weights[subset].prod()
+    fit = sum(
+        lgamma(observed[kind] + 1) - (observed[kind] + 1) * log(1 + e) + e for kind, e in expected.items()
+    )
+    prior = log(24 * 6 * 2 * 2) - lgamma(12)
+    assert evidence_for([layer], labels, 3) == pytest.approx(fit + prior, rel=1e-5)
+
+
+def test_refinement_mends_wrong_labels():
+    hypergraph = HSBM(24, 4, 2, 0.3, 0.4).sample(0)
+    truth = np.array(list(hypergraph.labels.values()))
+    start = truth ^ (np.arange(24) < 5)
+    assert np.array_equal(refine([WholeEdges(hypergraph.edges_of(4), 24)], start, 2).labels, truth)
+
+
+def test_confidence_is_about_as_often_right_as_it_says():
+    hypergraph = assortative(1000, 2, 4000, 0.55, np.random.default_rng(0))
+    truth = np.arange(1000) // 500
+    covered = np.unique(hypergraph.edges_of(2))
+    edges = np.searchsorted(covered, hypergraph.edges_of(2))
+    partition = refine([PairsOfEdges([edges], len(covered))], truth[covered], 2)
+    right, sure = partition.labels == truth[covered], partition.confidence > 0.95
+    assert right[sure].mean() > 0.95 > right[~sure].mean()
+
+
+def test_exchanges_keep_degrees_distinct_edges_and_no_vertex_twice():
+    edges = lognormal_null(12, 3, 0.2, 0.3, np.random.default_rng(0)).edges_of(3)
+    rng = np.random.default_rng(0)
+    for _ in range(20):
+        pairs, leaving = _exchanges(edges, rng.integers(2**64, size=12, dtype=np.uint64), rng)
+        after = np.where(pairs == leaving[:, :, None], leaving[::-1, :, None], pairs).reshape(-1, 3)
+        new = set(map(frozenset, after.tolist()))
+        assert len(new) == len(after)
+        assert all(len(edge) == 3 for edge in new)
+        assert new.isdisjoint(map(frozenset, edges.tolist()))
+
+
+@pytest.mark.parametrize("gain", [pairwise_gain, full_order_gain])
+def test_the_exchange_bound_is_fooled_by_no_labelling_of_a_null(gain):
+    rng, seed = np.random.default_rng(0), np.random.SeedSequence(0)
+    planted = assortative(60, 4, 3000, 0.9, rng).edges_of(4)
+    assert exchange_p_value([planted], np.arange(60) // 30, gain, seed) < 1e-50
+    null = DegreeNull.around(lognormal_null(30, 4, 0.1, 0.8, rng).edges_of(4), rng).draw(rng)
+    by_degree = np.argsort(np.argsort(np.bincount(null.ravel()))) // 15
+    fitted = refine([WholeEdges(null, 30)], np.arange(30) % 2, 2).labels
+    assert [exchange_p_value([null], labels, gain, seed) for labels in (by_degree, fitted)] == [1, 1]
