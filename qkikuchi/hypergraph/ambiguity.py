@@ -95,9 +95,14 @@ def _is_graph(table: Table, header: Header) -> bool:
     second = table.uses - first
     if max(first.max(), second.max()) < 2:  # as an incidence table, it would have one vertex an edge
         return True
-    # Edges and vertices may well be numbered alike, but they do not share their names.
-    shared = np.count_nonzero((first > 0) & (second > 0) & ~table.numeric)
-    return bool(2 * shared >= min(np.count_nonzero(first), np.count_nonzero(second)))
+    fewer, more = sorted((np.count_nonzero(first), np.count_nonzero(second)))
+    shared = (first > 0) & (second > 0)
+    # Edges and vertices do not share their names. They may be numbered alike, but then some edge all but
+    # surely holds the vertex of its own number, and there are seldom as many of the one as of the other.
+    starts = table.bounds[:-1][np.diff(table.bounds) == 2]
+    if 3 * fewer < 2 * more or (table.cells[starts] == table.cells[starts + 1]).any():
+        shared &= ~table.numeric
+    return bool(2 * np.count_nonzero(shared) >= fewer)
 
 
 def _is_another_kind(table: Table, inward: int) -> bool:

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from reading import edges_by_id, read_bytes
 
-from qkikuchi import HSBM, Hypergraph, InputError
+from qkikuchi import HSBM, Hypergraph, InputError, read
 
 PAIRS = "7,1\n7,2\n8,2\n7,3\n8,4\n"
 EDGES = {(1, 2, 3), (2, 4)}
@@ -164,3 +164,17 @@ def test_commands_take_the_format_and_the_columns(tmp_path, monkeypatch):
     options = "--format incidence --vertex-column who --edge-column year --edge-column bill"
     result = run(f"detect table.json {options} --backend classical --level 2 --seed 1 --json").json
     assert (result["vertices"], result["edges"]) == (9, len(edges))
+
+
+def test_a_numbered_graph_needs_no_option_and_a_numbered_incidence_table_does(tmp_path):
+    pairs = HSBM(30, 2, 2, 0.2, 0).sample(1).edges_of(2).tolist()
+    members = [
+        (vertex, edge)
+        for edge, row in enumerate(HSBM(30, 4, 2, 0.003, 0).sample(1).edges_of(4))
+        for vertex in row
+    ]
+    for name, rows in (("graph", pairs), ("incidences", members)):
+        (tmp_path / name).write_text("".join(f"{a} {b}\n" for a, b in rows))
+    assert read(tmp_path / "graph") == Hypergraph(pairs)
+    with pytest.raises(InputError, match="either way round"):
+        read(tmp_path / "incidences")
