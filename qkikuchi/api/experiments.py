@@ -9,7 +9,7 @@ from qkikuchi.algorithm.options import QuantumOptions
 from qkikuchi.algorithm.witness import Witness, null_energies
 from qkikuchi.api.program import quantum_sizes, requested_program
 from qkikuchi.api.request import Request
-from qkikuchi.classical.calibration import _null_model
+from qkikuchi.classical.calibration import null_model
 from qkikuchi.classical.draws import draws_to_reach
 from qkikuchi.errors import InputError
 from qkikuchi.hypergraph.checks import require_whole_number
@@ -41,7 +41,7 @@ def witness(request: Request, progress: Progress) -> Experiment:
     chosen = Witness.of(sizes.tensor, sizes.level, rng)
 
     def expectation() -> Expectation:
-        null = _null_model(sizes, request.matrix.get("theta"), request.seed)
+        null = null_model(sizes, request.matrix.get("theta"), request.seed)
         energies = null_energies(sizes.centred, sizes.level, null, draws, rng, progress)
         return WitnessExpectation.of(sizes.tensor, chosen.ideal_energy, energies, significance)
 

@@ -128,17 +128,9 @@ class Ledger:
             lock.release()
 
     def _select(self, condition: str, *values: str) -> list[Entry]:
-        def parts(job_id: str) -> Iterator[Part]:
-            query = "SELECT id, state, message, counts FROM parts WHERE job = ? ORDER BY number"
-            for part_id, state, message, counts in database.execute(query, (job_id,)):
-                yield Part(part_id, JobState(state), message, counts and json.loads(counts))
-
         with self._transaction() as database:
             rows = database.execute(f"SELECT * FROM jobs WHERE {condition} ORDER BY rowid", values).fetchall()
-            return [
-                Entry(**dict(row, details=json.loads(row["details"]), parts=tuple(parts(row["id"]))))
-                for row in rows
-            ]
+            return [_entry(database, row) for row in rows]
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
@@ -165,3 +157,13 @@ class Ledger:
             raise InputError(
                 f"Cannot use the ledger {self.path} ({error}). Repair it, or point XDG_DATA_HOME elsewhere."
             ) from None
+
+
+def _entry(database: sqlite3.Connection, row: sqlite3.Row) -> Entry:
+    query = "SELECT id, state, message, counts FROM parts WHERE job = ? ORDER BY number"
+    parts = tuple(
+        Part(part_id, JobState(state), message, counts and json.loads(counts))
+        for part_id, state, message, counts in database.execute(query, (row["id"],))
+    )
+    columns = dict(row) | {"details": json.loads(row["details"])}
+    return Entry(**columns, parts=parts)

@@ -136,5 +136,5 @@ def _require_signal(qubits: int, gates: int, fidelity: float, gate_error: float)
         raise InputError(
             f"The output would be noise: {gates:,} two-qubit gates on {qubits:,} qubits give an expected "
             f"fidelity of {expected}, and this target falls under {LEAST_FIDELITY} after about "
-            f"{affordable:,.0f}. {_SMALLER} --force sends it anyway."
+            f"{affordable:,.0f}. {_SMALLER} --force skips this check."
         )

@@ -68,7 +68,7 @@ class WitnessExpectation:
     def shots_needed(self, fidelity: float) -> int:
         """For an error of a tenth of what noise leaves of the energy, or of one just past the null."""
         signal = max(abs(self.ideal_energy), 4 * float(np.std(self.null_energies)), _ROUNDING)
-        return ceil((10 * self._spread() / (max(fidelity, _FAINTEST) * signal)) ** 2)
+        return ceil((10 * self._spread(fidelity) / (max(fidelity, _FAINTEST) * signal)) ** 2)
 
     def read(self, results: Sequence[Counts], shots: int, flight: Preflight) -> WitnessReading:
         (counts,) = results
@@ -82,7 +82,8 @@ class WitnessExpectation:
             corrected = self._mean(
                 (signs + zero_misread - one_misread) / (1 - zero_misread - one_misread), times
             )
-        cautious = max(error, self._spread() / sqrt(times.sum()))  # a few shots may happen to agree
+        # A few shots may happen to agree.
+        cautious = max(error, self._spread(flight.expected_fidelity) / sqrt(times.sum()))
         nulls = np.array(self.null_energies)
         p_value = (1 + int((nulls >= energy - _MARGIN * cautious).sum())) / (1 + len(nulls))
         size = max(abs(self.ideal_energy), sqrt(self._centred().squared_norm()))
@@ -106,9 +107,9 @@ class WitnessExpectation:
         }
         return CentredTensor(**fields)
 
-    def _spread(self) -> float:
+    def _spread(self, fidelity: float) -> float:
         """About one shot's standard deviation. On pure noise it is the tensor's norm."""
-        return sqrt(self._centred().squared_norm()) + abs(self.ideal_energy)
+        return sqrt(self._centred().squared_norm()) + sqrt(fidelity) * abs(self.ideal_energy)
 
     def _mean(self, signs: np.ndarray, times: np.ndarray) -> tuple[float, float]:
         tensor, shots = self._centred(), int(times.sum())
