@@ -48,13 +48,13 @@ _MODELS = (
     ),
     _Model(
         "ion-or-atom",
-        "100 µs gates and measurements, error rate 1e-4, surface code",
+        "0.1 ms gates and measurements, error rate 1e-4, surface code",
         GateBased(error_rate=1e-4, gate_time=100_000, measurement_time=100_000),
         SurfaceCode.q,
     ),
     _Model(
         "majorana",
-        "1 µs measurements, error rate 1e-5, three-auxiliary code",
+        "1,000 ns measurements, error rate 1e-5, three-auxiliary code",
         Majorana(error_rate=1e-5, time=1000),
         partial(ThreeAux.q, single_rail=[False]),
     ),

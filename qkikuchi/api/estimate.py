@@ -50,7 +50,8 @@ def estimate(
         raise InputError(f"There is no option {min(unknown)!r}. The options are {', '.join(_KEYS)}.")
     settings = {key: value for key, value in options.items() if value is not None}
     if isinstance(source, str | os.PathLike):
-        name, stored = Path(source).name, {}
+        name = Path(source).name
+        stored: dict[str, Any] = {}
         if is_scenario(source):
             source, stored = load_scenario(source)
         if (
@@ -127,7 +128,8 @@ def _model_notes(model: BlockModel) -> tuple[str, ...]:
     return (
         *model.notes,
         f"The marginal order is {model.marginal_order}. Both sides are costed at order {model.order}, and "
-        f"the plan counts only on f's part of that order. A test at order {model.marginal_order} costs less.",
+        f"the plan counts only on f's part of that order. At large n, a test at order {model.marginal_order} "
+        "reaches weaker signals.",
     )
 
 

@@ -1,29 +1,29 @@
 """Counts from sizes: against sampled instances, against the emulator, and against the paper's scaling."""
 
 import re
+from functools import partial
 from itertools import combinations
 from math import log2
 
 import numpy as np
 import pytest
 from law_checks import law_margins
+from resource_checks import barely_detectable, by_size_and_by_sample, fitted_exponent
 
 from qkikuchi import HSBM, InputError, kikuchi
+from qkikuchi.algorithm.encoding import block_encoding
 from qkikuchi.classical.tensor import CentredTensor
 from qkikuchi.hypergraph.subsets import all_subsets
+from qkikuchi.ir.cost import cost
+from qkikuchi.ir.gates import Gate, Kind
+from qkikuchi.ir.meaning import Erasure
 from qkikuchi.ir.table import Table, pack
 from qkikuchi.ir.trees import sorted_tuple_prefixes
 from qkikuchi.resources.classical_cost import classical_cost
 from qkikuchi.resources.instance import Instance
-from qkikuchi.resources.levels import weakest_signal
 from qkikuchi.resources.logical import logical_estimate
 
 QUALTRAN = Instance.xor(100, 4, 460_517, 0.25)
-
-
-def barely_detectable(n, level):
-    instance = Instance.hsbm(n, 4, 2, 0.3, 0.1)
-    return instance.with_signal(weakest_signal(instance, level))
 
 
 @pytest.mark.parametrize(("qubits", "per_unit", "toffoli"), [(900, 1.2e10, 1e10), (302, 1.2e11, 1e11)])
@@ -48,17 +48,7 @@ def test_prefixes_from_sizes_are_those_of_the_real_keys(size, count):
 )
 @pytest.mark.parametrize("problem", ["hsbm", "xor"])
 def test_sizes_alone_are_within_a_tenth_of_a_sample(problem, n, theta, level):
-    tensor = kikuchi(HSBM(n, 4, 2, theta, 0).sample(n), 2, theta).tensor
-    by_size = Instance.hsbm(n, 4, 2, theta, None)
-    if problem == "xor":
-        tensor = CentredTensor(
-            n, tensor.edges, np.random.default_rng(n).choice([-1.0, 1.0], len(tensor.edges))
-        )
-        by_size = Instance.xor(n, 4, len(tensor.edges), None)
-    expected, found = (logical_estimate(each, level) for each in (Instance.of_tensor(tensor), by_size))
-    assert found.block_cost.toffoli == pytest.approx(expected.block_cost.toffoli, rel=0.1)
-    assert found.cost.toffoli == pytest.approx(expected.cost.toffoli, rel=0.1)
-    assert found.cost.qubits == pytest.approx(expected.cost.qubits, rel=0.1)
+    assert by_size_and_by_sample(problem, n, theta, level) == pytest.approx(1, abs=0.1)
 
 
 @pytest.mark.parametrize("k", [2, 3])
@@ -73,10 +63,7 @@ def test_costs_scale_as_the_paper_says(level):
     sizes = [2**10, 2**12, 2**14]
     instances = [barely_detectable(n, level) for n in sizes]
     estimates = [logical_estimate(instance, level) for instance in instances]
-
-    def exponent(values):
-        return np.polyfit(np.log(sizes), np.log(np.array(values, float)), 1)[0]
-
+    exponent = partial(fitted_exponent, sizes)
     assert exponent([each.plan.amplification.rounds for each in estimates]) == pytest.approx(
         level / 4, rel=0.1
     )
@@ -112,3 +99,39 @@ def test_a_refusal_names_a_setting_that_works(request_for, option):
 def test_a_tiny_instance_gets_the_occupation_encoding_when_qubits_are_few():
     signs = Instance.of_tensor(CentredTensor(8, all_subsets(8, 4), np.ones(70)))
     assert logical_estimate(signs, 4, max_qubits=80).encoding.name == "occupation"
+
+
+def gates_as_run(block):
+    """Every gate, one at a time and with no summary's help. An erasure runs only its correction."""
+    if isinstance(block, Gate):
+        yield block.kind
+    else:
+        for op in (block.correction if isinstance(block, Erasure) else block).body:
+            yield from gates_as_run(op.block)
+
+
+@pytest.mark.parametrize(("n", "level"), [(9, 4), (12, 6), (16, 8)])
+def test_the_chosen_blocks_count_as_their_gates_do(n, level):
+    tensor = kikuchi(HSBM(n, 4, 2, 0.3, 0).sample(n), 2, 0.3).tensor
+    estimate = logical_estimate(Instance.of_tensor(tensor), level)
+    kinds = list(gates_as_run(block_encoding(estimate.encoding)))
+    assert estimate.block_cost.toffoli == sum(kind in (Kind.CCX, Kind.AND, Kind.CSWAP) for kind in kinds)
+
+
+@pytest.mark.parametrize(
+    ("instance", "level", "qubits"),
+    [(QUALTRAN, 16, 302), (barely_detectable(60, 10), 10, None), (Instance.xor(8, 4, 70, None), 4, 80)],
+    ids=["phase", "half block", "occupation"],
+)
+def test_the_parts_sum_to_a_plain_count_of_the_whole(instance, level, qubits):
+    estimate = logical_estimate(instance, level, qubits)
+    plan, parts, once = estimate.plan, estimate.parts, cost(estimate.circuit)
+    for name in ("toffoli", "t", "rotations", "measurements", "gates"):
+        total = plan.repetitions * getattr(once, name)
+        assert sum(getattr(part, name) for part in parts.values()) == getattr(estimate.cost, name) == total
+    trials = plan.repetitions * plan.amplification.calls
+    assert parts["guide"].toffoli == pytest.approx(
+        trials * cost(estimate.circuit.prepare.guide).toffoli, rel=0.01
+    )
+    steps = trials * plan.filter.steps
+    assert parts["block-encoding"].toffoli == pytest.approx(steps * estimate.block_cost.toffoli, rel=0.1)

@@ -66,7 +66,7 @@ def blocks(estimate: Estimate) -> Section:
 def physical(estimate: Estimate) -> Section:
     if not estimate.physical:
         return Section("Physical estimates", "There are none: see the notes.")
-    rows = [("qubit", "fastest: qubits", "time", "smallest: qubits", "time")]
+    rows: list[tuple[str, ...]] = [("qubit", "fastest: qubits", "time", "smallest: qubits", "time")]
     for each in estimate.physical:
         ends = each.frontier[-1:] + each.frontier[:1]
         cells = [cell for layout in ends for cell in (number(layout.qubits), duration(layout.seconds))]
@@ -105,6 +105,8 @@ def levels(estimate: Estimate) -> Section:
         "Memory and detection are the classical method's. Quantum times here are extrapolated, so they "
         "differ a little from the estimator's. A dash is a level that the quantum program was not costed at."
     )
+    if estimate.instance.signal is None:
+        text += " Each quantum level is planned for the weakest signal that it detects."
     return Section("Cost by level", text, tuple(rows))
 
 

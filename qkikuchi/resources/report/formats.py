@@ -74,7 +74,7 @@ def _as_html(estimate: Estimate) -> str:
 
 
 def _one_line(text: str) -> str:
-    return " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
+    return re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", text).strip()
 
 
 def _wrapped(text: str, indent: str = "") -> str:

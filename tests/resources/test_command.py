@@ -1,0 +1,154 @@
+"""`qkikuchi estimate`, as a user meets it. Only the first test waits for physical estimates."""
+
+import json
+import re
+from html.parser import HTMLParser
+from pathlib import Path
+
+import pytest
+from commands import run
+
+import qkikuchi
+
+XOR = "estimate --problem xor --n 32 --order 4 --edges 17980 --bias 0.25"
+SCENARIO = 'version = 1\nproblem = "xor"\nn = 32\nedges = 17980\nbias = 0.25\n'
+MARKUP = '<script>alert("a")</script> *b* [c](http://d) | $e$ \x1b[31m\n# f'
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def no_extra(monkeypatch):
+    def load(plugin):
+        raise ModuleNotFoundError(name="qdk")
+
+    monkeypatch.setattr("importlib.metadata.EntryPoint.load", load)
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.links, self.text = [], [], []
+        self.feed(Path(path).read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.links += [value for name, value in attributes if name.endswith(("href", "src"))]
+
+    def handle_data(self, data):
+        self.text.append(data)
+
+
+def test_the_fixed_keys_and_the_three_reports():
+    pytest.importorskip("qdk")
+    Path("s.toml").write_text(f"{SCENARIO}name = {json.dumps(MARKUP)}\ndescription = {json.dumps(MARKUP)}")
+    result = run("estimate s.toml --level 4 --json --report r.html --report r.md --report r.json").json
+    assert result["logical"].keys() >= {"qubits", "toffoli", "t", "rotations", "toffoli_depth"}
+    assert result["block_encoding"].keys() == {"toffoli", "alpha"}
+    assert result["classical"].keys() >= {"flops", "bytes", "best_level", "best_level_flops"}
+    assert [each["qubits"] > 0 < each["seconds"] for each in result["physical"]] == [True] * 3
+    assert result["comparison"]["quantum_seconds"] == min(each["seconds"] for each in result["physical"])
+    assert sum(part["toffoli"] for part in result["breakdown"].values()) == result["logical"]["toffoli"]
+    total, leakage, amplification, *others = result["error_budget"].values()
+    assert max(leakage, amplification) + sum(others) == pytest.approx(total)
+
+    stored = json.loads(Path("r.json").read_text())
+    assert (stored.pop("by_level")[0]["level"], stored["version"], stored) == (2, 1, result)
+    page, markdown = Page("r.html"), Path("r.md").read_text(encoding="utf-8")
+    assert (page.tags.count("svg"), "script" in page.tags, page.text.count(MARKUP)) == (3, False, 3)
+    assert all(link.startswith("#") for link in page.links)
+    assert not re.search(r"(?<!\\)(<script|\*b|\[c|\$e)|\x1b|^# f", markdown, re.M)
+    for words in ("Counted", "Extrapolated", "Assumed", "There is no quantum advantage"):
+        assert words in markdown
+        assert words in "".join(page.text)
+
+
+def test_without_the_extra_the_rest_works(no_extra):
+    outcome = run(f"{XOR} --report r.html")
+    assert 'pip install ".[qsharp]"' in " ".join(outcome.out.split())
+    assert Page("r.html").tags.count("svg") == 2
+    assert run(f"{XOR} --json").json["physical"] == []
+
+
+def test_figures_past_a_floats_range_are_written(no_extra):
+    estimate = qkikuchi.estimate(problem="hsbm", n=10**9, theta=0.3, level=40)
+    estimate.write("r.html")
+    estimate.write("r.json")
+    assert json.loads(Path("r.json").read_text())["classical"]["flops"] == estimate.classical.flops > 10**310
+    assert "Neither is practical" in " ".join(str(estimate).split())
+
+
+def test_options_override_a_scenario_and_python_agrees(no_extra):
+    Path("s.toml").write_text(SCENARIO + "level = 4\nerror = 0.1")
+    loose, tight = (run(f"estimate s.toml --level 8 --json {more}").json for more in ("", "--error 1e-6"))
+    assert (loose["level"], loose["name"], loose["error_budget"]["total"]) == (8, "s.toml", 0.1)
+    assert tight["logical"]["toffoli"] > loose["logical"]["toffoli"]
+    direct = qkikuchi.estimate(problem="xor", n=32, edges=17980, bias=0.25, level=8, error=0.1)
+    assert direct.logical.toffoli == loose["logical"]["toffoli"]
+
+
+def test_a_file_is_costed_from_its_tables_at_any_level(no_extra):
+    Path("data").mkdir()
+    edges = run("sample --n 60 --theta 0.002 --seed 1 -o data/e.txt --json").json["edges"]
+    Path("data/s.toml").write_text('version = 1\nfile = "e.txt"\nlevel = 16')
+    direct, stored = (run(f"estimate data/{line} --json").json for line in ("e.txt --level 16", "s.toml"))
+    assert (direct["problem"], direct["edges"], direct["name"]) == ("file", edges, "e.txt")
+    assert direct["logical"] == stored["logical"]
+    assert "Try --level" in run("estimate data/e.txt --epsilon 0.016 --level 2").err
+
+
+def test_a_report_never_replaces_the_data():
+    Path("e.json").write_text("data")
+    Path("s.toml").write_text('version = 1\nfile = "e.json"')
+    assert [run(f"estimate {name} --report e.json").status for name in ("e.json", "s.toml")] == [2, 2]
+    assert "named twice" in run("estimate s.toml --report e.json").err
+    assert Path("e.json").read_text() == "data"
+
+
+def test_a_signal_that_no_model_could_have_is_noted(no_extra):
+    notes = [qkikuchi.estimate(problem="hsbm", n=100, edges=edges).notes for edges in (300, 300_000)]
+    assert ["stronger than any" in " ".join(each) for each in notes] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("estimate", "nothing to estimate"),
+        ("estimate --problem sat", "no problem 'sat'"),
+        ("estimate --problem xor --n 30", "needs --edges"),
+        ("estimate --problem hsbm --n 30", "--theta or --edges"),
+        ("estimate --problem hsbm --n 30 --theta 0.3 --bias 0.1", "bias does not apply"),
+        ("estimate --problem hsbm --n 30 --theta nan", "theta cannot be nan"),
+        ("estimate --problem hsbm --n 30 --theta 0.3 --order 3", "even order"),
+        ("estimate --problem hsbm --n 60 --theta 0.3 --epsilon 0.001", "Try --epsilon"),
+        ("estimate missing.txt", "does not exist"),
+        (f"{XOR} --level 8 --max-qubits 20", "Try --max-qubits"),
+        (f"{XOR} --level 5", "multiples of 2"),
+        (f"{XOR} --error 0", "error cannot be"),
+        (f"{XOR} --report r.pdf", ".html, .md or .json"),
+    ],
+)
+def test_refusals(line, words):
+    outcome = run(line)
+    assert (outcome.status, outcome.out, words in outcome.err) == (2, "", True), outcome.err
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (SCENARIO.replace("version = 1", "version = 2"), "format version 2"),
+        (SCENARIO.replace("version = 1", ""), "version = 1"),
+        (SCENARIO + "max-qubits = 300", "Try 'max_qubits'"),
+        (SCENARIO + "[colours]", "unknown key 'colours'"),
+        (SCENARIO + 'level = "4"', "Try a whole number"),
+        (SCENARIO + "level = true", "Try a whole number"),
+        (SCENARIO + "level: 4", "line 6"),
+    ],
+)
+def test_bad_scenarios(text, words):
+    Path("s.toml").write_text(text)
+    outcome = run("estimate s.toml")
+    assert (outcome.status, words in outcome.err) == (2, True), outcome.err
