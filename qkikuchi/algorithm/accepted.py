@@ -15,12 +15,12 @@ from qkikuchi.algorithm.program import Program
 from qkikuchi.circuits.chebyshev import walk_phase
 from qkikuchi.circuits.phase_estimation import PhaseEstimation
 from qkikuchi.circuits.signal_processing import WalkPolynomial
+from qkikuchi.classical.krylov import krylov
 from qkikuchi.classical.operator import KikuchiOperator
 from qkikuchi.limits import require_memory
 from qkikuchi.progress import Progress, silent
 
 _NEGLIGIBLE = 1e-9  # as a fraction of the likeliest part of the mixture
-_EXHAUSTED = 1e-12  # a Krylov vector this short, beside alpha, is rounding
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +57,7 @@ def _mixture(
     vector, gain = guide.amplified(plan.projection)
     if not repetition.p_marked > 0:
         return np.zeros(0), np.zeros((0, len(vector)))
-    basis, projected = _krylov(operator, vector, len(repetition.eigenvalues), plan.alpha)
+    basis, projected = krylov(operator, vector, len(repetition.eigenvalues))
     eigenvalues, ritz = np.linalg.eigh(projected)
     amplified = abs(gain * plan.amplification.gains(repetition.p_marked)[0])
     branches = (
@@ -84,22 +84,3 @@ def _amplitudes(program: Program, eigenvalues: np.ndarray) -> np.ndarray:
     require_memory(48 * len(phases) * len(values), "The accepted state", "Try a larger gap.")
     weighted = np.cos(np.outer(phases, values - (len(values) // 2 - 1))) * measure.window.at(values)
     return np.fft.fft(weighted, norm="ortho")[:, program.plan.filter.accepted]
-
-
-def _krylov(
-    operator: KikuchiOperator, start: np.ndarray, steps: int, alpha: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """An orthonormal basis, a row each, and K in it. The emulator's own recurrence keeps no basis."""
-    steps = min(steps, len(start))
-    require_memory(16 * steps * len(start), "The accepted state", "Try a lower level, or a larger gap.")
-    basis, projected = np.zeros((steps, len(start))), np.zeros((steps, steps))
-    following = start
-    for step in range(steps):
-        basis[step] = following / np.linalg.norm(following)
-        so_far, following = basis[: step + 1], operator @ basis[step]
-        projected[step, : step + 1] = projected[: step + 1, step] = so_far @ following
-        following -= projected[step, : step + 1] @ so_far
-        following -= (so_far @ following) @ so_far
-        if np.linalg.norm(following) < _EXHAUSTED * alpha:
-            break
-    return so_far, projected[: len(so_far), : len(so_far)]

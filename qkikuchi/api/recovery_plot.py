@@ -1,11 +1,14 @@
 """A recovery as a picture: the statistic against its null draws, and the matrix sorted by community."""
 
+from fractions import Fraction
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from qkikuchi.classical.recovery import Recovered
 from qkikuchi.classical.search import Finding, Search
+from qkikuchi.classical.sequential import Comparison
 
 _INK, _NULL, _DATA = "#22303c", "#b8c4ce", "#c8501e"
 _MOST_NUMBERED = 20
@@ -17,14 +20,7 @@ def recovery_figure(search: Search, finding: Finding) -> Figure:
     held = recovered is not None and recovered.matrix is not None
     figure = Figure(figsize=(11 if held else 6, 4.6), layout="constrained")
     panels = figure.subplots(1, 1 + held, squeeze=False)[0]
-    if finding.in_pairs:
-        pairs = search.pairwise
-        _against_draws(panels[0], "Pairs", pairs.statistic, pairs.threshold, pairs.null_statistics)
-    else:
-        test = search.test
-        statistic = max(test.eigenvalue, test.shift - test.bottom_eigenvalue)
-        name = f"Order {test.order}, level {test.level}"
-        _against_draws(panels[0], name, statistic, test.threshold, test.null_eigenvalues)
+    _against_draws(panels[0], *_comparison(search, finding.statistic))
     if recovered and held:
         _by_community(
             panels[1],
@@ -35,12 +31,27 @@ def recovery_figure(search: Search, finding: Finding) -> Figure:
     return figure
 
 
-def _against_draws(axes: Axes, name: str, statistic: float, threshold: float, draws: np.ndarray) -> None:
+def _comparison(search: Search, statistic: str) -> tuple[str, str, Comparison]:
+    """What was tested, by which quantity, and how it came out."""
+    if statistic == "pairs":
+        return "Pairs", "extreme eigenvalue", search.pairwise
+    name = f"Order {search.sizes.order}, level {search.sizes.level}"
+    if statistic == "evidence":
+        return name, "evidence for the labels, in nats", search.evidence_up_to(Fraction(1))
+    test = search.test
+    extreme = max(test.eigenvalue, test.shift - test.bottom_eigenvalue)
+    p_value = Fraction(test.full_order_p_value)
+    return name, "extreme eigenvalue", Comparison(p_value, extreme, test.threshold, test.null_eigenvalues)
+
+
+def _against_draws(axes: Axes, name: str, quantity: str, test: Comparison) -> None:
+    statistic, threshold, draws = test.statistic, test.threshold, test.null_statistics
+    assert threshold is not None
     if len(draws):
         axes.hist(draws, bins=20, color=_NULL, label=f"{len(draws):,} null draws")
     axes.axvline(threshold, color=_INK, linestyle="--", label=f"threshold, {threshold:.4g}")
     axes.axvline(statistic, color=_DATA, linewidth=2, label=f"the data, {statistic:.4g}")
-    axes.set(title=f"{name}: the data against the null", xlabel="extreme eigenvalue", ylabel="draws")
+    axes.set(title=f"{name}: the data against the null", xlabel=quantity, ylabel="draws")
     axes.margins(y=0.3)
     axes.legend(loc="upper center", framealpha=1)
     axes.spines[["top", "right"]].set_visible(False)

@@ -28,6 +28,7 @@ class Stream(IntEnum):
     PILOTS = 4
     EXCHANGES = 5
     RECOVERY = 6
+    EVIDENCE = 7
 
     def of(self, seed: int) -> np.random.SeedSequence:
         return child(np.random.SeedSequence(seed), self.value)
@@ -69,7 +70,7 @@ def calibrate(
     require_whole_number("The seed", seed, 0)
     sizes = choose_sizes(hypergraph, order=order, level=level, null=null, theta=theta)
     full = full_order_allowance(hypergraph, sizes, theta, significance, draws)
-    task = FullOrderDraw(sizes.centred, sizes.level, _null_model(sizes, theta, seed), device)
+    task = FullOrderDraw(sizes.centred, sizes.level, null_model(sizes, theta, seed), device)
     eigenvalues: tuple[Eigenvalue, ...] = ()
     reference: NullDraws | BernsteinBound
     if full.draws:
@@ -95,7 +96,7 @@ def calibrate(
     )
 
 
-def _null_model(sizes: Sizes, theta: float | None, seed: int) -> NullModel:
+def null_model(sizes: Sizes, theta: float | None, seed: int) -> NullModel:
     if sizes.null == "uniform":
         return UniformNull(sizes.tensor.vertices, sizes.order, sizes.edges, theta)
     return DegreeNull.around(sizes.centred.edges, np.random.default_rng(Stream.ORIGIN.of(seed)))

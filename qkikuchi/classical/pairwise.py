@@ -1,7 +1,7 @@
 """The pairwise marginal: whether groups of vertices share more or fewer edges than degrees explain."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from math import log
 
@@ -12,9 +12,10 @@ from scipy.sparse.linalg import LinearOperator
 
 from qkikuchi.classical.bernstein import BernsteinBound
 from qkikuchi.classical.budget import Allowance
-from qkikuchi.classical.draws import NullDraws, child, run_draws
+from qkikuchi.classical.draws import child
 from qkikuchi.classical.extremes import Extremes, TwoSidedDraw, extremes
 from qkikuchi.classical.nulls import DegreeNull
+from qkikuchi.classical.sequential import Comparison, compare_with_draws
 from qkikuchi.hypergraph.hypergraph import Hypergraph
 from qkikuchi.progress import Progress
 
@@ -89,21 +90,13 @@ class PairwiseDraw(TwoSidedDraw):
         return extremes(PairwiseOperator([null.draw(rng) for null in self.nulls], self.vertices), rng)
 
 
-@dataclass(frozen=True, eq=False)
-class PairwiseTest:
-    p_value: Fraction  # before correcting for the other test
-    statistic: float
-    threshold: float
-    null_statistics: np.ndarray = field(repr=False)  # empty where a bound stands in for them
-
-
 def pairwise_test(
     hypergraph: Hypergraph,
     allowance: Allowance,
     ceiling: Fraction,
     seed: np.random.SeedSequence,
     progress: Progress,
-) -> PairwiseTest | None:
+) -> Comparison | None:
     """None as soon as the p-value is sure to exceed `ceiling`, which saves the remaining draws."""
     layers, n = layers_of(hypergraph), len(hypergraph.vertices)
     rng = np.random.default_rng(child(seed, 0))
@@ -112,22 +105,15 @@ def pairwise_test(
     task = PairwiseDraw(tuple(DegreeNull.around(edges, rng) for edges in layers), n)
     if allowance.draws:
         task = task.aligned(child(seed, 2))
-    statistic = ends.statistic(task.shift).value
-    draws, reaching = [], 0
-    reference: NullDraws | BernsteinBound
-    if allowance.draws:
-        for draw in run_draws(task, child(seed, 1), allowance.draws, _TASK, progress):
-            draws.append(draw)
-            reaching += NullDraws((draw,), _NEGLIGIBLE).reaching(statistic)
-            if Fraction(1 + reaching, 1 + allowance.draws) > ceiling:
-                progress(_TASK, allowance.draws, allowance.draws)
-                return None
-        reference = NullDraws(tuple(draws), _NEGLIGIBLE)
+        statistic = ends.statistic(task.shift).value
+        test = compare_with_draws(
+            statistic, task, _NEGLIGIBLE, allowance, ceiling, child(seed, 1), _TASK, progress
+        )
     else:
-        reference = _bound(operator).above_draw(task(child(seed, 1)).value)
-    p_value, threshold = Fraction(reference.p_value(statistic)), reference.threshold(allowance.significance)
-    test = PairwiseTest(p_value, statistic, threshold, np.array([draw.value for draw in draws]))
-    return test if p_value <= ceiling else None
+        statistic, bound = ends.statistic(0).value, _bound(operator).above_draw(task(child(seed, 1)).value)
+        threshold = bound.threshold(allowance.significance)
+        test = Comparison(Fraction(bound.p_value(statistic)), statistic, threshold, np.zeros(0))
+    return test if test.p_value <= ceiling else None
 
 
 def layers_of(hypergraph: Hypergraph) -> list[np.ndarray]:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse.linalg import LinearOperator, eigsh
 
 from qkikuchi.classical.contraction import even_tensor
+from qkikuchi.classical.krylov import krylov
 from qkikuchi.classical.lanczos import top_eigenvector
 from qkikuchi.classical.likelihood import (
     Layer,
@@ -30,6 +31,7 @@ MOST_ESTIMATED_COMMUNITIES = 64
 
 _MOST_DENSE_VERTICES = 1500
 _TOLERANCE = 1e-3
+_SKETCH_STEPS = 40
 _EDGES_PER_KIND = 20  # with fewer, a size's own affinities would be mostly noise
 _LARGEST_WHOLE_EDGE = 8
 
@@ -64,11 +66,23 @@ def recover_labels(
     return round_one_body(one_body_matrix(vector, tensor.vertices, level), tensor, communities)
 
 
-def round_one_body(matrix: np.ndarray, tensor: CentredTensor, communities: int | None = None) -> Recovered:
-    """Cluster the top k - 1 eigenvectors, and refine by the tensor's positive entries as edges.
+def sketch_labels(
+    tensor: CentredTensor, level: int, communities: int | None, rng: np.random.Generator, device: str
+) -> Recovered:
+    """From the better end of the spectrum, at a cost that suits null draws: one short run, no regrouping."""
+    operator = KikuchiOperator(even_tensor(_evened_out(tensor)), level, np.float32, device)
+    basis, projected = krylov(operator, rng.standard_normal(operator.shape[0], np.float32), _SKETCH_STEPS)
+    ritz = np.linalg.eigh(projected)[1]
+    ends = [-1] if tensor.order % 2 else [-1, 0]  # a contraction squares the sign away
+    matrices = (one_body_matrix(ritz[:, end] @ basis, tensor.vertices, level) for end in ends)
+    roundings = (round_one_body(matrix, tensor, communities, regrouped=False) for matrix in matrices)
+    return max(roundings, key=lambda recovered: recovered.evidence)
 
-    Without k, start from 2.
-    """
+
+def round_one_body(
+    matrix: np.ndarray, tensor: CentredTensor, communities: int | None = None, regrouped: bool = True
+) -> Recovered:
+    """Cluster the top k - 1 eigenvectors, and refine by the tensor's positive entries as edges."""
     covered, (edges,) = _covered([tensor.edges[tensor.values > 0]], communities)
     n, matrix = len(covered), matrix[np.ix_(covered, covered)]
     wanted = [communities] if communities else range(2, min(n, MOST_ESTIMATED_COMMUNITIES) + 1)
@@ -80,7 +94,8 @@ def round_one_body(matrix: np.ndarray, tensor: CentredTensor, communities: int |
     eigenvectors = _leading(matrix, counts[-1] - 1, "LA")[1]
     layer = WholeEdges(edges, n)
     partition, rounded = best_partition(layer, eigenvectors, counts)
-    return _spread(regroup(layer, partition, counts), rounded, matrix, covered, tensor.vertices)
+    partition = regroup(layer, partition, counts) if regrouped else partition
+    return _spread(partition, rounded, matrix, covered, tensor.vertices)
 
 
 def recover_from_pairs(layers: Sequence[np.ndarray], vertices: int, communities: int | None) -> Recovered:

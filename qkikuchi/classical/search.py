@@ -7,17 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from qkikuchi.classical.budget import full_order_allowance, full_order_seconds, pairwise_allowance
-from qkikuchi.classical.calibration import Stream
+from qkikuchi.classical.budget import Allowance, full_order_allowance, full_order_seconds, pairwise_allowance
+from qkikuchi.classical.calibration import Stream, null_model
 from qkikuchi.classical.centring import choose_null
 from qkikuchi.classical.detection import ClassicalTest, classical_test
+from qkikuchi.classical.evidence_test import NEGLIGIBLE, EvidenceDraw
 from qkikuchi.classical.exchange_bound import OVERWHELMING, exchange_p_value, full_order_gain, pairwise_gain
 from qkikuchi.classical.full_order import kikuchi_extremes
-from qkikuchi.classical.pairwise import PairwiseTest, layers_of, pairwise_test
+from qkikuchi.classical.pairwise import layers_of, pairwise_test
 from qkikuchi.classical.recovery import Recovered, explains_better, extend, recover_from_pairs, recover_labels
+from qkikuchi.classical.sequential import Comparison, compare_with_draws
 from qkikuchi.classical.sizes import Shape, Sizes, choose_shape, choose_sizes, require_pairs
 from qkikuchi.errors import InputError
-from qkikuchi.hypergraph.hypergraph import Hypergraph
+from qkikuchi.hypergraph.hypergraph import Hypergraph, counted
 from qkikuchi.progress import Progress, silent
 
 # Where the full order is worth a look although pairs carry signal: its share of the edges, and its cost.
@@ -33,12 +35,12 @@ class Finding:
     recovered: Recovered | None = field(repr=False)  # over all of the hypergraph's vertices
     shape: Shape | None = field(repr=False)  # the Kikuchi matrix that the answer came from, if any
     notes: tuple[str, ...] = field(repr=False)
-    in_pairs: bool = False  # whether the pairwise statistic gave the verdict
+    statistic: str  # the one that a plot should show: "pairs", "eigenvalue" or "evidence"
 
 
 @dataclass(eq=False)
 class Search:
-    """A step runs only when `find` or a plot needs it. The draws are those of `classical_test`."""
+    """A step runs only when `find` or a plot needs it. The significance is shared as in `classical_test`."""
 
     hypergraph: Hypergraph
     communities: int | None
@@ -62,11 +64,14 @@ class Search:
         order = self.sizes.order
         recovered, bound = (pairs, 1.0) if order == 2 else self._from_full_order()
         if bound <= self._overwhelming:
-            return Finding(order, bound, recovered, self.sizes, (*self.sizes.notes, _BOUND_NOTE))
+            return Finding(
+                order, bound, recovered, self.sizes, (*self.sizes.notes, _BOUND_NOTE), "eigenvalue"
+            )
+        if order > 2 and self._allowance().draws:
+            return self._by_evidence(recovered)
         test = self.test
-        return Finding(
-            test.marginal_order, test.p_value, recovered if test.marginal_order else None, test, test.notes
-        )
+        found = recovered if test.marginal_order else None
+        return Finding(test.marginal_order, test.p_value, found, test, test.notes, "eigenvalue")
 
     @cached_property
     def sizes(self) -> Sizes:
@@ -82,17 +87,41 @@ class Search:
         return self.options.get("significance", 0.01)
 
     @cached_property
-    def pairwise(self) -> PairwiseTest:
+    def pairwise(self) -> Comparison:
         """With all of its draws."""
         test = vars(self).get("_rejecting_pairwise") or self._pairwise_up_to(Fraction(1))
         assert test is not None
         return test
 
+    def evidence_up_to(self, ceiling: Fraction) -> Comparison:
+        task, sketch = self._sketch
+        seed, name = Stream.EVIDENCE.of(self.seed), "Null draws"
+        return compare_with_draws(
+            sketch.evidence, task, NEGLIGIBLE, self._allowance(), ceiling, seed, name, self.progress
+        )
+
     @cached_property
-    def _rejecting_pairwise(self) -> PairwiseTest | None:
+    def _sketch(self) -> tuple[EvidenceDraw, Recovered]:
+        sizes = self.sizes
+        null = null_model(sizes, self.matrix.get("theta"), self.seed)
+        task = EvidenceDraw(sizes.centred, sizes.level, self.communities, null, self._device)
+        return task, task.recover(sizes.centred, np.random.default_rng(Stream.DATA.of(self.seed)))
+
+    def _allowance(self) -> Allowance:
+        shape, theta = choose_shape(self.hypergraph, **self.matrix), self.matrix.get("theta")
+        return full_order_allowance(
+            self.hypergraph, shape, theta, self.significance, self.options.get("draws")
+        )
+
+    @property
+    def _device(self) -> str:
+        return self.options.get("device", "cpu")
+
+    @cached_property
+    def _rejecting_pairwise(self) -> Comparison | None:
         return self._pairwise_up_to(pairwise_allowance(self.hypergraph, self.significance).significance)
 
-    def _pairwise_up_to(self, ceiling: Fraction) -> PairwiseTest | None:
+    def _pairwise_up_to(self, ceiling: Fraction) -> Comparison | None:
         allowance = pairwise_allowance(self.hypergraph, self.significance)
         return pairwise_test(
             self.hypergraph, allowance, ceiling, Stream.PAIRWISE.of(self.seed), self.progress
@@ -107,11 +136,22 @@ class Search:
         require_pairs(self.hypergraph)
         pairwise_allowance(self.hypergraph, self.significance)
         choose_null(self.matrix.get("null"), self.matrix.get("theta"))
-        if (device := self.options.get("device", "cpu")) not in ("cpu", "cuda"):
-            raise InputError(f"There is no device {device!r}. Try 'cpu' or 'cuda'.")
+        if self._device not in ("cpu", "cuda"):
+            raise InputError(f"There is no device {self._device!r}. Try 'cpu' or 'cuda'.")
         if self.matrix.keys() & {"order", "level"} or "draws" in self.options:
-            shape = choose_shape(self.hypergraph, **self.matrix)
-            full_order_allowance(self.hypergraph, shape, None, self.significance, self.options.get("draws"))
+            self._allowance()
+
+    def _by_evidence(self, recovered: Recovered) -> Finding:
+        sizes, allowance = self.sizes, self._allowance()
+        test = self.evidence_up_to(allowance.significance)
+        p_value = float(min(test.p_value / allowance.share, 1))
+        draws = counted(len(test.null_statistics), "null draw")
+        notes = (*sizes.notes, f"The p-value sets the labels' evidence against labels fitted to {draws}.")
+        if test.p_value > allowance.significance:
+            return Finding(None, p_value, None, sizes, notes, "evidence")
+        if (sketch := self._sketch[1]).evidence > recovered.evidence:
+            recovered = sketch.among(sizes.vertices, sizes.kept)
+        return Finding(sizes.order, p_value, recovered, sizes, notes, "evidence")
 
     def _in_pairs(self, pairs: Recovered, p_value: float, note: str) -> Finding:
         """Unequal communities leak a little of a higher-order signal into pairs, so look there too."""
@@ -122,11 +162,9 @@ class Search:
                 if np.array_equal(extended.labels < 0, whole.labels < 0):
                     extended = replace(extended, matrix=whole.matrix)
                 better = f"Order {self.sizes.order} gave likelier labels than pairs did."
-                return Finding(
-                    2, p_value, extended, self.sizes, (*self.sizes.notes, note, better), in_pairs=True
-                )
+                return Finding(2, p_value, extended, self.sizes, (*self.sizes.notes, note, better), "pairs")
         used = "The labels come from the pairs in edges of every size."
-        return Finding(2, p_value, pairs, None, (*self.hypergraph.notes, note, used), in_pairs=True)
+        return Finding(2, p_value, pairs, None, (*self.hypergraph.notes, note, used), "pairs")
 
     def _full_order_is_worth_a_look(self) -> bool:
         try:
@@ -139,17 +177,16 @@ class Search:
     def _from_full_order(self) -> tuple[Recovered, float]:
         """The labels from whichever end of the spectrum has more evidence, and their exchange bound."""
         sizes, rng = self.sizes, np.random.default_rng(Stream.RECOVERY.of(self.seed))
-        device = self.options.get("device", "cpu")
         layers = [self.hypergraph.edges_of(sizes.order)]
         candidates: list[tuple[Recovered, float]] = []
         signs = [1]  # a contraction squares the sign away
         if sizes.order % 2 == 0:
-            ends = kikuchi_extremes(sizes.tensor, sizes.level, rng, device)
+            ends = kikuchi_extremes(sizes.tensor, sizes.level, rng, self._device)
             signs = [1, -1] if ends.top >= -ends.bottom else [-1, 1]
         for sign in signs:
             self.progress("Recovering", len(candidates), len(signs))
             tensor = replace(sizes.centred, scale=sign * sizes.centred.scale)
-            recovered = recover_labels(tensor, sizes.level, self.communities, rng, device)
+            recovered = recover_labels(tensor, sizes.level, self.communities, rng, self._device)
             recovered = recovered.among(sizes.vertices, sizes.kept)
             bound = exchange_p_value(
                 layers, recovered.labels, full_order_gain, Stream.EXCHANGES.of(self.seed)

@@ -5,10 +5,12 @@ Usage: python tests/benchmarks/false_alarms.py [--sigma S] [--n N] [--sizes 4 ..
 
 import argparse
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from qkikuchi import recover
 from qkikuchi.classical.detection import classical_test
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
@@ -22,13 +24,15 @@ parser.add_argument("--density", type=float, default=0.2)
 parser.add_argument("--level", type=int)
 parser.add_argument("--null")
 parser.add_argument("--trials", type=int, default=200)
+parser.add_argument("--recover", action="store_true", help="test recover, at significance 0.05")
 options = parser.parse_args()
 
+test = partial(recover, significance=0.05) if options.recover else classical_test
 p_values = []
 for seed in range(options.trials):
     rng = np.random.default_rng([1, seed])
     hypergraph = lognormal_null(options.n, options.sizes, options.density, options.sigma, rng)
-    p_values.append(classical_test(hypergraph, level=options.level, null=options.null, seed=seed).p_value)
-for significance in (0.01, 0.05):
+    p_values.append(test(hypergraph, level=options.level, null=options.null, seed=seed).p_value)
+for significance in (0.05,) if options.recover else (0.01, 0.05):
     alarms = sum(p <= significance for p in p_values)
     print(f"significance {significance}: {alarms} of {options.trials} nulls called planted")

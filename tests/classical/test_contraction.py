@@ -65,5 +65,5 @@ def test_an_odd_order_beyond_reach_is_refused_and_pairs_still_recover():
     rng = np.random.default_rng(0)
     hypergraph = qkikuchi.Hypergraph(rng.integers(100, size=(12000, 3)) * 2 + np.arange(12000)[:, None] % 2)
     with pytest.raises(qkikuchi.TooLarge, match="odd order 3"):
-        qkikuchi.detect(hypergraph)
+        qkikuchi.detect(hypergraph, order=3)
     assert qkikuchi.recover(hypergraph, seed=0).communities == 2

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from instances import assortative, lognormal_null, parity_among_hubs
 from oracles import colex_subsets
+from scipy.stats import binom
 from tensors import parity_tensor
 
 from qkikuchi import HSBM, Hypergraph, recover
@@ -88,12 +89,26 @@ def test_edges_of_every_size_label_their_vertices_and_the_rest_stay_unassigned()
 
 
 @pytest.mark.parametrize("sizes", [2, 3, 4, (2, 3, 4)], ids=str)
-def test_noise_gives_the_tests_own_verdict_and_no_partition(sizes):
+def test_noise_gives_no_partition(sizes):
     hypergraph = lognormal_null(14, sizes, 0.25, 0.4, np.random.default_rng(0))
     result = recover(hypergraph, 2, **QUICK)
     assert (result.communities, set(result.labels.values()), result.marginal_order) == (0, {None}, None)
-    assert result.p_value == classical_test(hypergraph, **QUICK).p_value
+    assert result.p_value > 0.05
     assert "no evidence of communities" in str(result)
+
+
+@pytest.mark.parametrize("sizes", [3, (2, 3, 4)], ids=str)
+def test_false_alarms_stay_within_the_significance(sizes):
+    nulls = [lognormal_null(11, sizes, 0.3, 0.4, np.random.default_rng(seed)) for seed in range(40)]
+    results = [recover(h, 2, level=2, seed=seed, significance=0.2, draws=12) for seed, h in enumerate(nulls)]
+    assert sum(result.communities > 0 for result in results) <= binom.ppf(0.95, len(nulls), 0.2)
+    assert all((result.communities > 0) == (result.p_value <= 0.2) for result in results)
+
+
+def test_evidence_finds_signals_that_the_eigenvalue_leaves_in_doubt():
+    samples = [HSBM(24, 4, 2, 0.3, 0.3).sample(seed) for seed in range(6)]
+    by_eigenvalue = sum(classical_test(hypergraph, **QUICK).verdict == "planted" for hypergraph in samples)
+    assert by_eigenvalue < sum(recover(hypergraph, 2, **QUICK).verdict == "planted" for hypergraph in samples)
 
 
 def test_labels_come_from_a_tensor_alone_and_level_4_beats_level_2():
