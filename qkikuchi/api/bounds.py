@@ -106,7 +106,7 @@ def _constant(model: BlockModel) -> tuple[float | None, tuple[str, ...]]:
 def _fitted_level(model: BlockModel) -> tuple[int | None, tuple[str, ...]]:
     """From the laws that `estimate` uses for the classical method."""
     if model.marginal_order != model.order:
-        return None, (f"Sweep with tested_order = {model.marginal_order} to find the level that it needs.",)
+        return None, ("The fitted laws need it too, so try a sweep to find the level.",)
     try:
         instance = Instance.of_model(model)
     except InputError as refusal:

@@ -83,8 +83,8 @@ def sweep(
 
 
 def _estimate(row: Row, name: str) -> str:
-    value, low, high = (
-        "outside the grid" if row[key] is None else f"{row[key]:.3g}"
-        for key in (name, f"{name}_low", f"{name}_high")
-    )
-    return value if row[name] is None else f"{value} ({low} to {high})"
+    value, low, high = row[name], row[f"{name}_low"], row[f"{name}_high"]
+    if value is None:
+        return "outside the grid"
+    interval = " to ".join("unknown" if end is None else f"{end:.3g}" for end in (low, high))
+    return f"{value:.3g} ({interval}{'; try a wider grid' if None in (low, high) else ''})"

@@ -22,7 +22,7 @@ _CURVES = {
     "overlap": "guide's squared overlap",
 }
 _BETA = r"signal-to-noise ratio $\beta$"
-_PANEL_INCHES = 4.2, 3.2
+_PANEL_INCHES = 3.8, 3.0
 _MOST_COLUMNS = 3
 _MOST_PANELS = 36
 
@@ -100,7 +100,7 @@ def _overlap_against_n(scenario: Scenario, rows: list[Row]) -> Figure:
         axes.plot(sizes, 1 / _columns(series, "rows")[0], ":", color="grey", label="1 / dimension")
         axes.set_title(f"level {level}, k = {k}, {signal} = {strongest:.4g}", fontsize="medium")
         _log_axes(axes, series)
-        axes.legend(fontsize="x-small")
+        axes.legend(fontsize="small", ncols=2, loc="upper center", bbox_to_anchor=(0.5, -0.17))
     return figure
 
 
@@ -112,7 +112,7 @@ def _panels(
     groups = groups[:: ceil(len(groups) / _MOST_PANELS)]
     columns = min(len(groups), _MOST_COLUMNS)
     lines = ceil(len(groups) / columns)
-    size = _PANEL_INCHES[0] * columns + 0.8, _PANEL_INCHES[1] * lines + 0.8
+    size = _PANEL_INCHES[0] * columns + 1.6, _PANEL_INCHES[1] * lines + 1.4
     figure = Figure(size, layout="constrained")
     figure.suptitle(scenario.title, parse_math=False)
     panels = []

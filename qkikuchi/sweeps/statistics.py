@@ -102,8 +102,9 @@ class Statistics:
         design = np.array([[1, *(np.log(getattr(cell, name)) for name in varying)] for cell in crossings])
         if not varying or np.linalg.matrix_rank(design) <= len(varying):
             return []
-        log_betas = np.array(list(crossings.values()))
-        slopes = np.linalg.pinv(design)[1:] @ np.where(np.isfinite(log_betas), log_betas, np.nan)
+        # A resample that leaves the grid has an infinite slope, or NaN if it does so both ways.
+        with np.errstate(invalid="ignore"):
+            slopes = np.einsum("vc,cr->vr", np.linalg.pinv(design)[1:], np.array(list(crossings.values())))
         paper = asdict(self.scenario.exponents(communities))
         return [
             {"communities": communities, "variable": name, "paper": paper[name]}
