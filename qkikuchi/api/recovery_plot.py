@@ -48,7 +48,7 @@ def _against_draws(axes: Axes, name: str, quantity: str, test: Comparison) -> No
     statistic, threshold, draws = test.statistic, test.threshold, test.null_statistics
     assert threshold is not None
     if len(draws):
-        axes.hist(draws, bins=20, color=_NULL, label=f"{len(draws):,} null draws")
+        axes.hist(draws[np.isfinite(draws)], bins=20, color=_NULL, label=f"{len(draws):,} null draws")
     axes.axvline(threshold, color=_INK, linestyle="--", label=f"threshold, {threshold:.4g}")
     axes.axvline(statistic, color=_DATA, linewidth=2, label=f"the data, {statistic:.4g}")
     axes.set(title=f"{name}: the data against the null", xlabel=quantity, ylabel="draws")

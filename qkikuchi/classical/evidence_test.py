@@ -29,9 +29,9 @@ class EvidenceDraw:
         rng = np.random.default_rng(seed)
         edges = np.sort(self.null.draw(rng))
         if len(np.unique(edges)) < (self.communities or 2):  # a uniform draw may be all but empty
-            return Eigenvalue(0.0, 0.0, 0)
+            return Eigenvalue(-np.inf, 0.0, 0)
         drawn = replace(self.centred, edges=edges, values=np.ones(len(edges)))
-        return Eigenvalue(self.recover(drawn, rng).evidence, 0.0, 0)
+        return Eigenvalue(self.recover(drawn, rng).strength, 0.0, 0)
 
     def recover(self, tensor: CentredTensor, rng: np.random.Generator) -> Recovered:
         return sketch_labels(tensor, self.level, self.communities, rng, self.device)

@@ -29,6 +29,15 @@ class Partition:
     communities: int
     evidence: float  # the log of the odds against a model with no communities
 
+    @property
+    def strength(self) -> float:
+        """The evidence if all labellings are equally likely beforehand.
+
+        Splitting off a vertex or two costs little evidence, and would outdo a real but faint partition.
+        """
+        populations = np.bincount(self.labels[self.labels >= 0], minlength=self.communities)
+        return self.evidence - _log_prior(populations) - float(populations.sum() * np.log(self.communities))
+
 
 class Layer(Protocol):
     """Edges that share one table of affinities."""
@@ -118,12 +127,18 @@ def evidence_for(layers: Sequence[Layer], labels: np.ndarray, communities: int) 
 def _fit(layers: Sequence[Layer], labels: np.ndarray, communities: int) -> tuple[float, np.ndarray]:
     """The evidence for these labels, and each vertex's log-probability of each label, up to a constant."""
     populations = np.bincount(labels, minlength=communities)
-    evidence = gammaln(populations + 1).sum() + gammaln(communities) - gammaln(len(labels) + communities)
+    evidence = _log_prior(populations)
     scores = np.log(populations + 1 - np.eye(communities)[labels])
     for layer in layers:
         own_evidence, own_scores = _fit_layer(layer, labels, communities)
         evidence, scores = evidence + own_evidence, scores + own_scores
     return float(evidence), scores
+
+
+def _log_prior(populations: np.ndarray) -> float:
+    """Of one labelling, if all the communities' shares are equally likely."""
+    k = len(populations)
+    return float(gammaln(populations + 1).sum() + gammaln(k) - gammaln(populations.sum() + k))
 
 
 def _fit_layer(layer: Layer, labels: np.ndarray, communities: int) -> tuple[float, np.ndarray]:

@@ -76,7 +76,7 @@ def sketch_labels(
     ends = [-1] if tensor.order % 2 else [-1, 0]  # a contraction squares the sign away
     matrices = (one_body_matrix(ritz[:, end] @ basis, tensor.vertices, level) for end in ends)
     roundings = (round_one_body(matrix, tensor, communities, regrouped=False) for matrix in matrices)
-    return max(roundings, key=lambda recovered: recovered.evidence)
+    return max(roundings, key=lambda recovered: recovered.strength)
 
 
 def round_one_body(

@@ -97,7 +97,7 @@ class Search:
         task, sketch = self._sketch
         seed, name = Stream.EVIDENCE.of(self.seed), "Null draws"
         return compare_with_draws(
-            sketch.evidence, task, NEGLIGIBLE, self._allowance(), ceiling, seed, name, self.progress
+            sketch.strength, task, NEGLIGIBLE, self._allowance(), ceiling, seed, name, self.progress
         )
 
     @cached_property
@@ -144,12 +144,12 @@ class Search:
     def _by_evidence(self, recovered: Recovered) -> Finding:
         sizes, allowance = self.sizes, self._allowance()
         test = self.evidence_up_to(allowance.significance)
-        p_value = float(min(test.p_value / allowance.share, 1))
+        p_value = min(float(test.p_value / allowance.share), 1.0)
         draws = counted(len(test.null_statistics), "null draw")
         notes = (*sizes.notes, f"The p-value sets the labels' evidence against labels fitted to {draws}.")
         if test.p_value > allowance.significance:
             return Finding(None, p_value, None, sizes, notes, "evidence")
-        if (sketch := self._sketch[1]).evidence > recovered.evidence:
+        if (sketch := self._sketch[1]).strength > recovered.strength:
             recovered = sketch.among(sizes.vertices, sizes.kept)
         return Finding(sizes.order, p_value, recovered, sizes, notes, "evidence")
 
@@ -194,4 +194,4 @@ class Search:
             candidates.append((recovered, bound))
             if bound <= self._overwhelming:
                 break
-        return max(candidates, key=lambda candidate: candidate[0].evidence)
+        return max(candidates, key=lambda candidate: candidate[0].strength)
