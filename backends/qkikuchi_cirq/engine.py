@@ -26,7 +26,7 @@ from qkikuchi.execution.providers import (
     Machine,
     Origin,
     Status,
-    is_loopback,
+    account_at,
     require_known_options,
 )
 from qkikuchi.execution.redaction import redact_logs, without_secrets
@@ -51,17 +51,16 @@ class QuantumEngine:
         self._project, _, self._processor = name.partition("/")
         if not (self._project and self._processor):
             raise InputError("Name the Google Cloud project and the processor, as in google:PROJECT/ID.")
-        self.account = f"Google Cloud project {self._project}"
         self._config_name = options.get("config", "")
-        self._endpoint = os.environ.get("QKIKUCHI_GOOGLE_ENDPOINT")
+        self._endpoint = os.environ.get("QKIKUCHI_GOOGLE_ENDPOINT", "")
+        self.account = account_at(f"Google Cloud project {self._project}", self._endpoint)
         service = {"credentials": _credentials(), "client_options": {"api_endpoint": self._endpoint or None}}
         redact_logs("google", "grpc", "urllib3")
         self._client = EngineClient(service, verbose=False, max_retry_delay_seconds=_LONGEST_RETRY_SECONDS)
         self._engine = Engine(self._project, context=EngineContext(client=self._client))
 
     def machine(self) -> Machine:
-        stub = self._endpoint and is_loopback(self._endpoint)
-        return grid_machine(self._grid, Origin.UNIDENTIFIED if stub else Origin.HARDWARE, paid=True)
+        return grid_machine(self._grid, Origin.UNIDENTIFIED if self._endpoint else Origin.HARDWARE, paid=True)
 
     def compile(self, block: Block, measured: Sequence[int], shots: int) -> Executable:
         return compile_for_grid(self._grid, block, measured)
@@ -138,9 +137,8 @@ def _credentials() -> Any:
             "run: gcloud auth application-default login. google-virtual:willow_pink needs no account."
         )
     without_secrets(info := json.loads(path.read_bytes()))
-    with warnings.catch_warnings(
-        action="ignore", category=DeprecationWarning
-    ):  # it is meant for untrusted files
+    # The warning is meant for untrusted files.
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
         return google.auth.load_credentials_from_dict(info)[0]
 
 

@@ -79,13 +79,13 @@ class Device:
 
     def _origin(self) -> Origin:
         arn = str(self._options.get("device_arn"))
+        if self._local or self._name == "ionq.simulator" or "/quantum-simulator/" in arn:
+            noisy = self._options.get("noise_model") or self._options.get("readout_prob")
+            return Origin.VIRTUAL if noisy else Origin.SIMULATOR
         if self._name == "ionq.qpu" or "/qpu/" in arn:
             return Origin.HARDWARE
         if getattr(backend := self._options.get("backend"), "simulator", None) is False:
             return Origin.HARDWARE if type(backend).__name__ == "IBMBackend" else Origin.UNIDENTIFIED
-        if self._local or self._name == "ionq.simulator" or "/quantum-simulator/" in arn:
-            noisy = self._options.get("noise_model") or self._options.get("readout_prob")
-            return Origin.VIRTUAL if noisy else Origin.SIMULATOR
         return Origin.UNIDENTIFIED
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from azure.core.exceptions import ResourceExistsError, ResourceNotFoundError
 
-from qkikuchi.errors import InputError
+from qkikuchi.errors import InputError, TooLarge
 from qkikuchi.execution.providers import (
     Counts,
     Executable,
@@ -18,12 +18,13 @@ from qkikuchi.execution.providers import (
     Machine,
     Origin,
     Status,
+    account_at,
     require_known_options,
 )
 from qkikuchi.ir.block import Block
 from qkikuchi.ir.cost import cost
 from qkikuchi_qsharp.qir import PROFILES, compile_qir
-from qkikuchi_qsharp.workspace import is_stub, open_workspace
+from qkikuchi_qsharp.workspace import open_workspace, replaced_endpoint
 
 _JOB_NAME = "qkikuchi"
 _MOST_SHOTS = {"quantinuum": 10_000}
@@ -41,7 +42,8 @@ class AzureQuantum:
         require_known_options(options)
         self._name = name.lower()
         space = self._workspace = open_workspace()
-        self.account = f"Azure workspace {space.subscription_id}/{space.resource_group}/{space.name}".lower()
+        account = f"Azure workspace {space.subscription_id}/{space.resource_group}/{space.name}".lower()
+        self.account = account_at(account, replaced_endpoint())
 
     def machine(self) -> Machine:
         most_shots = _MOST_SHOTS.get(self._name.partition(".")[0])
@@ -50,7 +52,13 @@ class AzureQuantum:
         )
 
     def compile(self, block: Block, measured: Sequence[int], shots: int) -> Executable:
-        program = compile_qir(block, self._profile, measured)
+        try:
+            program = compile_qir(block, self._profile, measured)
+        except TooLarge:
+            raise TooLarge(
+                f"The circuit's {cost(block).gates:,} gates are too many for QIR in this target's "
+                f"{self._profile} profile. Try --experiment witness, a wider --gap or fewer --rounds."
+            ) from None
         gc.collect()  # the interpreter complains if another thread, such as a progress bar's, frees it
         required = re.search(r'"required_num_qubits"="(\d+)"', str(program))
         return Executable(program, int(required[1]) if required else cost(block).qubits)
@@ -67,9 +75,8 @@ class AzureQuantum:
         try:
             submit()
         except ResourceExistsError:
-            if (
-                self.status(job_id) is None
-            ):  # an attempt stopped after its upload, which cannot be overwritten
+            # An attempt may have stopped after its upload, which cannot be overwritten.
+            if self.status(job_id) is None:
                 submit(container_name=f"job-{job_id}-{secrets.token_hex(4)}")
 
     def status(self, job_id: str) -> Status | None:
@@ -93,11 +100,11 @@ class AzureQuantum:
         self._workspace.cancel_job(self._workspace.get_job(job_id))
 
     def _origin(self) -> Origin:
-        if re.fullmatch(r"quantinuum\.sim\..*e", self._name) and not is_stub():
+        if re.fullmatch(r"quantinuum\.sim\..*e", self._name) and not replaced_endpoint():
             return Origin.VIRTUAL  # these emulators have their machine's noise
         if ".sim" in self._name:
             return Origin.SIMULATOR
-        return Origin.HARDWARE if ".qpu" in self._name and not is_stub() else Origin.UNIDENTIFIED
+        return Origin.HARDWARE if ".qpu" in self._name and not replaced_endpoint() else Origin.UNIDENTIFIED
 
     @cached_property
     def _listing(self) -> Any:

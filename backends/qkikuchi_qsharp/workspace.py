@@ -26,8 +26,9 @@ def open_workspace() -> Workspace:
     return Workspace(**(_from_connection_string() if os.environ.get(CONNECTION_STRING) else _from_identity()))
 
 
-def is_stub() -> bool:
-    return is_loopback(os.environ.get(ENDPOINT, ""))
+def replaced_endpoint() -> str:
+    """Empty for Azure's own. Nothing is known of what answers at any other."""
+    return os.environ.get(ENDPOINT, "")
 
 
 def _from_connection_string() -> dict[str, Any]:
@@ -38,8 +39,8 @@ def _from_connection_string() -> dict[str, Any]:
             f"{CONNECTION_STRING} is not a connection string. Copy it whole from the workspace's Access Keys."
         ) from None
     hide(given.api_key)
-    endpoint = os.environ.get(ENDPOINT) or given.quantum_endpoint
-    if not (endpoint.startswith("https://") or (endpoint.startswith("http://") and is_stub())):
+    endpoint = replaced_endpoint() or given.quantum_endpoint
+    if not (endpoint.startswith("https://") or (endpoint.startswith("http://") and is_loopback(endpoint))):
         raise InputError(f"{ENDPOINT} must start with https://, or with http:// if it is on this computer.")
     return {
         "subscription_id": given.subscription_id,
@@ -54,7 +55,7 @@ def _from_connection_string() -> dict[str, Any]:
 
 def _from_identity() -> dict[str, Any]:
     """The SDK signs in by itself, and asks Azure Resource Manager for the endpoint."""
-    if os.environ.get(ENDPOINT):
+    if replaced_endpoint():
         raise InputError(f"{ENDPOINT} works only with a key. Set {CONNECTION_STRING} too.")
     if missing := [variable for variable in _WORKSPACE.values() if not os.environ.get(variable)]:
         raise InputError(

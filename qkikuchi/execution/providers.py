@@ -125,10 +125,19 @@ def require_known_options(options: Mapping[str, Any], *known: str) -> None:
         raise InputError(f"This target has no device option {min(unknown)!r}. {advice}")
 
 
+def account_at(account: str, endpoint: str) -> str:
+    """A replaced address makes another account, so that a stub never answers for the real service's job."""
+    return f"{account} at {_host(endpoint)}" if endpoint else account
+
+
 def is_loopback(endpoint: str) -> bool:
-    """Whether a URL, or a host and port, is on this computer, and so cannot be a provider's hardware."""
-    host = urlsplit(endpoint if "//" in endpoint else f"//{endpoint}").hostname or ""
+    host = _host(endpoint)
     try:
         return ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
+
+
+def _host(endpoint: str) -> str:
+    """Of a URL, or of a host and port."""
+    return urlsplit(endpoint if "//" in endpoint else f"//{endpoint}").hostname or ""

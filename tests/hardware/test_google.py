@@ -124,6 +124,16 @@ def test_a_failed_engine_job_gives_its_reason(service):
     assert "The fridge is warm" in run(f"jobs result {job_id}").err
 
 
+def test_a_replaced_address_is_never_hardware_nor_the_projects_own(service, monkeypatch):
+    monkeypatch.setenv(
+        "QKIKUCHI_GOOGLE_ENDPOINT", "127.1:1"
+    )  # loopback, in a spelling that Python does not parse
+    monkeypatch.setattr("cirq_google.cloud.quantum.QuantumEngineServiceAsyncClient", lambda **_: service)
+    provider = load_provider("google:lab/willow")
+    assert provider.machine().origin == "unidentified device"
+    assert provider.account == "Google Cloud project lab at 127.1"
+
+
 def test_unknown_processors_and_configurations_are_named(service):
     assert "It has: willow" in run(SEND.replace("/willow", "/oak")).err
     assert "config=NAME" in run(f"{SEND} --device-option config=other").err
