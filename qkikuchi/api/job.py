@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from qkikuchi.execution.ledger import Entry
+from qkikuchi.execution.ledger import Entry, reading
 from qkikuchi.execution.preflight import LEAST_FIDELITY, Preflight
 from qkikuchi.execution.providers import JobState, Origin
 from qkikuchi.verification.sampled import EXPECTATIONS, Reading
@@ -24,6 +24,7 @@ class Job:
     state: str
     created: str
     target: str
+    account: str  # where the provider keeps the job; empty if it keeps none
     experiment: str
     shots: int  # for each circuit
     shots_needed: int
@@ -34,6 +35,11 @@ class Job:
 
     @classmethod
     def of(cls, entry: Entry, *notes: str) -> "Job":
+        with reading(entry.id):
+            return cls._of(entry, notes)
+
+    @classmethod
+    def _of(cls, entry: Entry, notes: tuple[str, ...]) -> "Job":
         details = entry.details
         flight = Preflight(**details["preflight"] | {"origin": Origin(details["preflight"]["origin"])})
         expectation = EXPECTATIONS[details["experiment"]](**details["expectation"])
@@ -43,11 +49,14 @@ class Job:
             notes += (f"{entry.shots:,} shots are fewer than the {needed:,} needed to see the signal.",)
         if flight.expected_fidelity < LEAST_FIDELITY:
             notes += ("The output is expected to be mostly noise, so its checks say little.",)
+        if not entry.account and any(part.state is JobState.RUNNING for part in entry.parts):
+            notes += ("This target keeps no jobs, so only the command that started this one can finish it.",)
         return cls(
             job_id=entry.id,
             state=entry.state.value,
             created=entry.created,
             target=entry.target,
+            account=entry.account,
             experiment=details["experiment"],
             shots=entry.shots,
             shots_needed=needed,
@@ -89,8 +98,8 @@ class Job:
             failed = ", ".join(check.name for check in self.result.checks if not check.passed)
             lines += [*self.result.lines(), f"  Verified   NO: {failed}" if failed else "  Verified   yes"]
         elif self.state == JobState.RECORDED:
-            lines.append("It has not reached the provider. The command that started it will resume it.")
-        elif self.state in (JobState.QUEUED, JobState.RUNNING, JobState.SUCCEEDED):
+            lines.append("It has not all been sent. The command that started it will resume it.")
+        elif self.account and self.state in (JobState.QUEUED, JobState.RUNNING, JobState.SUCCEEDED):
             lines.append(f"Collect it with: qkikuchi jobs result {self.job_id}")
         return "\n".join([*lines, "", "Notes", *(f"  {note}" for note in self.notes)])
 

@@ -153,17 +153,33 @@ class Ledger:
     def _file_errors(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, sqlite3.Error, json.JSONDecodeError) as error:
+        except (OSError, sqlite3.Error) as error:
             raise InputError(
                 f"Cannot use the ledger {self.path} ({error}). Repair it, or point XDG_DATA_HOME elsewhere."
             ) from None
 
 
+@contextmanager
+def reading(job_id: str) -> Iterator[None]:
+    """Around whatever interprets an entry's fields, which SQLite does not check."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (ValueError, TypeError, LookupError, AttributeError) as error:
+        raise InputError(
+            f"The entry for job {job_id} in {Ledger().path} is damaged ({reason(repr(error))}). Repair it, "
+            "or point XDG_DATA_HOME elsewhere."
+        ) from None
+
+
 def _entry(database: sqlite3.Connection, row: sqlite3.Row) -> Entry:
     query = "SELECT id, state, message, counts FROM parts WHERE job = ? ORDER BY number"
-    parts = tuple(
-        Part(part_id, JobState(state), message, counts and json.loads(counts))
-        for part_id, state, message, counts in database.execute(query, (row["id"],))
-    )
-    columns = dict(row) | {"details": json.loads(row["details"])}
-    return Entry(**columns, parts=parts)
+    with reading(row["id"]):
+        parts = tuple(
+            Part(part_id, JobState(state), message, counts and json.loads(counts))
+            for part_id, state, message, counts in database.execute(query, (row["id"],))
+        )
+        if not parts:
+            raise LookupError("no circuits")
+        return Entry(**dict(row) | {"details": json.loads(row["details"])}, parts=parts)

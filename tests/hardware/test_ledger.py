@@ -81,3 +81,22 @@ def test_bad_requests_say_what_to_try(command, advice):
     recorded()
     refusal = run(command)
     assert (refusal.status, advice in refusal.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE parts SET state = 'lost'",
+        "DELETE FROM parts",
+        "UPDATE parts SET counts = '[1]'",
+        """UPDATE parts SET counts = '{"2": 1}'""",
+        "UPDATE jobs SET details = '{}'",
+        "UPDATE jobs SET details = 'null'",
+        "UPDATE jobs SET details = replace(details, 'ideal_energy', 'other')",
+    ],
+)
+@pytest.mark.parametrize("command", ["jobs list --no-refresh", "jobs result a23f"])
+def test_a_damaged_entry_is_named(damage, command):
+    execute((Path(__file__).parent / "ledger_format_1.sql").read_text() + damage)
+    refusal = run(command)
+    assert (refusal.status, "a23ff495" in refusal.err, "damaged" in refusal.err) == (2, True, True)
