@@ -1,7 +1,7 @@
 """The two experiments that `run` can send."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 
 from qkikuchi.algorithm.emulator import emulate
@@ -19,13 +19,14 @@ from qkikuchi.verification.sampled import Expectation, ProgramExpectation, Witne
 
 _SIGNIFICANCE, _DRAWS = 0.01, 999
 
+Forecast = tuple[Expectation, tuple[str, ...]]  # with notes for the user
+
 
 @dataclass(frozen=True)
 class Experiment:
     circuits: Sequence[Block]
     measured: Wires
-    expectation: Callable[[], Expectation]  # slow, so it waits until the target has accepted the circuits
-    notes: tuple[str, ...]
+    expect: Callable[[], Forecast]  # slow, so it waits until the target has accepted the circuits
 
 
 def witness(request: Request, progress: Progress) -> Experiment:
@@ -40,30 +41,37 @@ def witness(request: Request, progress: Progress) -> Experiment:
     sizes, rng = quantum_sizes(request), request.rng("witness")
     chosen = Witness.of(sizes.tensor, sizes.level, rng)
 
-    def expectation() -> Expectation:
+    def expect() -> Forecast:
         null = null_model(sizes, request.matrix.get("theta"), request.seed)
         energies = null_energies(sizes.centred, sizes.level, null, draws, rng, progress)
-        return WitnessExpectation.of(sizes.tensor, chosen.ideal_energy, energies, significance)
+        expectation = WitnessExpectation.of(sizes.tensor, chosen.ideal_energy, energies, significance)
+        notes = sizes.notes
+        if request.quantum != QuantumOptions(encoding="occupation"):
+            notes += ("The witness has one encoding, no filter and no plan, so their options were not used.",)
+        if (p_value := expectation.p_value(expectation.ideal_energy)) > significance:
+            notes += (f"Even a perfect machine would not stand clear of the null (p = {p_value:.2g}).",)
+            if sizes.null == "degree":
+                notes += (
+                    "On few vertices the degree null has little power. If you know theta, give --theta.",
+                )
+        return expectation, notes
 
-    notes = sizes.notes
-    if replace(request.quantum, encoding="tuple") != QuantumOptions():
-        notes += ("The witness has no filter and no plan, so their options were not used.",)
-    return Experiment([chosen.circuit], chosen.circuit.layout["system"], expectation, notes)
+    return Experiment([chosen.circuit], chosen.circuit.layout["system"], expect)
 
 
 def whole_program(request: Request, progress: Progress) -> Experiment:
     program = requested_program(request, progress)
 
-    def expectation() -> Expectation:
+    def expect() -> Forecast:
+        plan = program.plan
         repetitions = emulate(program, device=request.device, progress=progress).repetitions
-        return ProgramExpectation([float(each.p_planted) for each in repetitions], program.plan.delta)
+        note = (
+            f"At level {program.level} and threshold {plan.threshold:.4g}, the plan bounds its false alarms "
+            f"by {plan.false_alarm:.2g} and its misses by {plan.miss:.2g}, without noise."
+        )
+        return ProgramExpectation([float(each.p_planted) for each in repetitions], plan.delta), (note,)
 
-    plan = program.plan
-    note = (
-        f"At level {program.level} and threshold {plan.threshold:.4g}, the plan bounds its false alarms by "
-        f"{plan.false_alarm:.2g} and its misses by {plan.miss:.2g}, without noise."
-    )
-    return Experiment(program.circuits, program.circuits[0].layout["verdict"], expectation, (note,))
+    return Experiment(program.circuits, program.circuits[0].layout["verdict"], expect)
 
 
 EXPERIMENTS = {"witness": witness, "detect": whole_program}

@@ -64,15 +64,19 @@ def run(
 
     ledger = Ledger()
     with ledger.claim(fingerprint):
-        earlier = None if again else _resumable(ledger.latest(fingerprint))
-        if earlier is None:
-            entry, executables = order.prepare()
+        earlier = _resumable(ledger.latest(fingerprint), again)
+        if earlier and isinstance(provider, Queue) and earlier.state is JobState.RECORDED:
+            earlier = dispatch.refresh(ledger, earlier, provider)
+        if earlier is None or _unsent(earlier):
+            entry, executables = order.prepare(earlier)
             if entry.details["preflight"]["paid"] and not yes:
                 _confirm(Job.of(entry).as_dry_run(), ask)
             ledger.record(entry)
             order.send(ledger, entry, executables)
+        elif rates != ErrorRates():  # they change how the shots are read, and need no new ones
+            ledger.record(entry := replace(order, force=True).prepare(earlier)[0])
         else:
-            entry = order.resume(ledger, earlier)
+            entry = earlier
     entry = ledger.get(entry.id)
     if isinstance(provider, Queue) and not all(part.counts for part in entry.parts):
         entry = dispatch.collect(ledger, entry, provider, wait, progress)
@@ -95,20 +99,25 @@ class _Order:
     force: bool
     progress: Progress
 
-    def prepare(self) -> tuple[Entry, list[Executable]]:
-        built = EXPERIMENTS[self.experiment](self.request, self.progress)
+    def prepare(self, earlier: Entry | None = None) -> tuple[Entry, list[Executable]]:
+        """A new entry, or an earlier one rebuilt from its seed, for today's calibration."""
+        request = replace(self.request, seed=earlier.details["seed"]) if earlier else self.request
+        built = EXPERIMENTS[self.experiment](request, self.progress)
         self.progress("Compiling", 0, 1)
         flight, executables = preflight(
             self.provider, built.circuits, built.measured, self.shots, self.rates, self.force
         )
+        expectation, notes = built.expect()
         details = {
             "experiment": self.experiment,
-            "seed": self.request.seed,
+            "seed": request.seed,
             "measured": len(built.measured),
             "preflight": vars(flight),
-            "expectation": vars(built.expectation()),
-            "notes": built.notes,
+            "expectation": vars(expectation),
+            "notes": notes,
         }
+        if earlier:
+            return replace(earlier, details=details), executables
         job_id, now = str(uuid4()), datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         parts = new_parts(job_id, len(executables))
         entry = Entry(job_id, now, self.fingerprint, self.target, self.account, self.shots, details, parts)
@@ -119,29 +128,19 @@ class _Order:
         if isinstance(self.provider, Queue):
             dispatch.send(ledger, entry, self.provider, executables)
         else:
-            dispatch.sample(ledger, entry, self.provider, executables, self.request.seed)
-
-    def resume(self, ledger: Ledger, entry: Entry) -> Entry:
-        """Send whatever a stopped process left unsent, rebuilt from its seed. It was confirmed then."""
-        if isinstance(self.provider, Queue):
-            if entry.state is JobState.RECORDED:
-                entry = dispatch.refresh(ledger, entry, self.provider)
-            unsent = entry.state is JobState.RECORDED
-        else:
-            unsent = entry.state is not JobState.SUCCEEDED
-        if unsent:
-            same = replace(self, request=replace(self.request, seed=entry.details["seed"]), force=True)
-            rebuilt, executables = same.prepare()
-            if rebuilt.details["preflight"]["placement"] != tuple(entry.details["preflight"]["placement"]):
-                ledger.record(replace(entry, details=rebuilt.details))  # the calibration has changed
-            same.send(ledger, entry, executables)
-        return entry
+            dispatch.sample(ledger, entry, self.provider, executables, entry.details["seed"])
 
 
-def _resumable(entry: Entry | None) -> Entry | None:
-    if entry is None:
+def _unsent(entry: Entry) -> bool:
+    """A device that keeps no jobs has lost whatever it did not finish."""
+    return entry.state is JobState.RECORDED if entry.account else entry.state is not JobState.SUCCEEDED
+
+
+def _resumable(entry: Entry | None, again: bool) -> Entry | None:
+    """A broken submission is finished even under `again`, since this may be a retry of that very call."""
+    if entry is None or (again and not (entry.account and _unsent(entry))):
         return None
-    untraceable = entry.details["preflight"]["paid"] and not entry.account
+    untraceable = Job.of(entry).preflight.paid and not entry.account
     if untraceable and any(part.state in (JobState.RUNNING, JobState.FAILED) for part in entry.parts):
         raise InputError(
             f"Job {entry.id} stopped while {entry.target} had it, and that device cannot be asked whether it "

@@ -70,6 +70,10 @@ class WitnessExpectation:
         signal = max(abs(self.ideal_energy), 4 * float(np.std(self.null_energies)), _ROUNDING)
         return ceil((10 * self._spread(fidelity) / (max(fidelity, _FAINTEST) * signal)) ** 2)
 
+    def p_value(self, energy: float) -> float:
+        reached = sum(null >= energy - _ROUNDING for null in self.null_energies)
+        return (1 + reached) / (1 + len(self.null_energies))
+
     def read(self, results: Sequence[Counts], shots: int, flight: Preflight) -> WitnessReading:
         (counts,) = results
         signs = np.array([[1.0 - 2 * int(bit) for bit in outcome] for outcome in counts])
@@ -85,7 +89,7 @@ class WitnessExpectation:
         # A few shots may happen to agree.
         cautious = max(error, self._spread(flight.expected_fidelity) / sqrt(times.sum()))
         nulls = np.array(self.null_energies)
-        p_value = (1 + int((nulls >= energy - _MARGIN * cautious).sum())) / (1 + len(nulls))
+        p_value = self.p_value(energy - _MARGIN * cautious)
         size = max(abs(self.ideal_energy), sqrt(self._centred().squared_norm()))
         check = _faded("energy", energy, self.ideal_energy, cautious, flight.expected_fidelity, size)
         return WitnessReading(

@@ -2,6 +2,8 @@
 
 import json
 import logging
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -52,6 +54,19 @@ def test_the_whole_program_answers_in_each_targets_profile(azure, file, target, 
     azure.finish(job_id)
     result = run(f"jobs result {job_id} --json").json
     assert (result["verdict"], result["verified"]) == (verdict, True)
+
+
+@pytest.mark.parametrize(("file", "verdict"), [("six.txt", "planted"), ("null.txt", "random")])
+def test_the_whole_program_answers_at_order_4(azure, file, verdict):
+    pytest.importorskip("pennylane_lightning")
+    from hardware.base_profile import shots_of
+
+    plan = "--filter polynomial --threshold 4 --gap 0.5 --delta 0.1 --rounds 0 --min-overlap 1 --seed 1"
+    job_id = run(f"{SEND.replace('six.txt', file)} --experiment detect {plan}").json["job_id"]
+    azure.finish(job_id, results(shots_of(azure.program(job_id), 400)))
+    result = run(f"jobs result {job_id} --json").json
+    assert (result["verdict"], result["verified"]) == (verdict, True)
+    assert result["p_planted"] == pytest.approx(result["ideal_p_planted"], abs=0.04)
 
 
 def test_wait_polls_until_the_result_is_in(azure, monkeypatch):
@@ -251,3 +266,42 @@ def test_no_secret_reaches_the_ledger_the_logs_or_an_error(azure, caplog, monkey
         assert "[hidden]" in text
         assert KEY not in text
         assert SIGNATURE not in text
+
+
+def test_a_retry_of_again_resumes_its_own_job(azure):
+    first = run(SEND).json["job_id"]
+    azure.fault(CREATE, lambda serve: (serve(), error(400))[1])
+    assert "same command will resume" in run(f"{SEND} --again").err
+    assert [first, run(f"{SEND} --again").json["job_id"]] == azure.created == ledger_ids()
+
+
+def test_sending_what_a_stopped_run_left_needs_confirmation_too(azure):
+    azure.fault(CREATE, lambda serve: error(400))
+    assert run(SEND).status == 2
+    unconfirmed = SEND.replace("--yes", "")
+    assert ("--yes" in run(unconfirmed).err, azure.created) == (True, [])
+    assert run(SEND).json["job_id"] == run(unconfirmed).json["job_id"] == azure.created[0]
+
+
+def test_a_readout_error_given_later_corrects_the_same_job(azure):
+    command = SEND.replace("simulator", "qpu.aria-1")
+    job_id = run(command).json["job_id"]
+    azure.finish(job_id)
+    assert run(command).json["corrected_energy"] is None
+    job = run(f"{command} --readout-error 0.05").json
+    assert job["corrected_energy"] == pytest.approx(job["energy"] / 0.9**4)
+    assert azure.created == [job_id]
+
+
+def test_a_job_for_the_real_service_is_not_taken_to_a_stub(azure):
+    job_id = run(SEND).json["job_id"]
+    with closing(sqlite3.connect("data/qkikuchi/jobs.sqlite")) as database, database:
+        real = "azure workspace 00000000-0000-0000-0000-000000000000/group/space"
+        database.execute("UPDATE jobs SET account = ?", (real,))
+    azure.finish(job_id)
+    assert f"went to {real}." in run(f"jobs result {job_id}").err
+
+
+def test_a_program_too_long_for_qir_is_refused_with_advice_that_fits(azure):
+    refusal = run(f"{SEND} --experiment detect --threshold 4 --filter polynomial --degree 2000")
+    assert (refusal.status, "--gap" in refusal.err) == (2, True)

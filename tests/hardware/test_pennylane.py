@@ -18,7 +18,7 @@ KEY = "plug-in-key-0123456789"
 @pytest.fixture
 def plugins(monkeypatch):
     """Stands in for installed cloud plug-ins. No device of theirs is ever made."""
-    names = ("ionq.qpu", "braket.aws.qubit", "qiskit.remote", "acme.machine")
+    names = ("ionq.qpu", "braket.aws.qubit", "qiskit.remote", "acme.machine", "braket.local.qubit")
     installed = EntryPoints(EntryPoint(name, "none:None", "pennylane.plugins") for name in names)
     monkeypatch.setattr("qkikuchi_pennylane.device.entry_points", lambda group: installed)
     monkeypatch.setattr(qml, "device", never_called)
@@ -47,6 +47,8 @@ def test_an_interrupted_local_run_is_finished_under_its_id(monkeypatch):
         patch.setattr(qml, "execute", interrupt)
         assert run(command).status
     (stopped,) = qkikuchi.list_jobs().jobs
+    assert "keeps no jobs" in str(stopped)
+    assert "jobs result" not in str(stopped)
     job = run(command).json
     assert (job["job_id"], job["seed"], job["verified"]) == (stopped.job_id, stopped.seed, True)
 
@@ -81,6 +83,25 @@ def test_an_interrupted_paid_run_is_not_repeated_unasked(plugins, monkeypatch):
 def test_missing_settings_are_named_before_any_device_is_made(plugins, target, advice):
     refusal = run(f"run six.txt --target pennylane:{target}")
     assert (refusal.status, advice in refusal.err) == (2, True)
+
+
+def test_a_local_device_is_not_hardware_whatever_its_options_name(plugins):
+    target = "pennylane:braket.local.qubit --device-option device_arn=arn:aws:braket:::device/qpu/a/b"
+    assert run(f"run six.txt --target {target} {WITNESS} --dry-run --json").json["origin"] == "simulator"
+
+
+def test_the_preflight_check_says_when_a_perfect_machine_would_not_stand_clear():
+    check = "--target pennylane:default.qubit --seed 1 --draws 299 --dry-run"
+    assert "perfect machine" not in run(f"run six.txt {check} --theta 0.5").out
+    for command, advised in (("six.txt", True), ("null.txt --theta 0.5", False)):
+        said = run(f"run {command} {check}").out
+        assert ("perfect machine" in said, "--theta" in said) == (True, advised)
+
+
+def test_the_witness_says_that_it_has_no_tuple_encoding():
+    command = f"run six.txt --target pennylane:default.qubit {WITNESS} --dry-run"
+    assert "not used" not in run(command).out
+    assert "not used" in run(f"{command} --encoding tuple").out
 
 
 def interrupt(*_, **__):
