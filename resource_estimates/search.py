@@ -17,11 +17,11 @@ from qkikuchi.resources.instance import Instance
 from qkikuchi.resources.levels import weakest_signal
 from qkikuchi.resources.logical import logical_estimate
 
-LEVELS = (64, 48, 32)
+LEVELS = (48, 32, 24, 64, 16)
 DECAYS = (0, 1, 1.5)  # theta is n to minus this power, halved; the laws are unchecked on sparser rows
 QUBITS = (1_000_000, 10_000)
 STRENGTHS = (1, 1.03)  # over the weakest signal that the level detects
-LARGEST = 10**6
+LARGEST = 5000
 
 
 def win(goal, n, level, decay, qubits, strength):

@@ -17,6 +17,7 @@ from qkikuchi.errors import TooLarge
 from qkikuchi.ir.block import Block
 from qkikuchi.ir.table import Table
 
+_MOST_LUCKY_BITS = 8
 _MOST_LISTED_BITS = 22
 _MOST_BITS = 52  # past this a float cannot tell neighbouring bins apart
 
@@ -42,8 +43,11 @@ class PhaseFilter:
         for bits in count(size or 1):
             tails = probability_tails(2**bits)
             null, signal = walk_phase(np.array([low, high])) * 2**bits / (2 * pi)
-            reach = np.maximum(np.floor(null - tails.distance_for(leak / 2)) + 1, 0)
-            best = cls._best(bits, null, signal, reach, lambda f: f.acceptance)
+            cut = np.maximum(null - tails.distance_for(leak / 2), -1)
+            reach = np.floor(cut) + 1
+            # A long register counts on no luck in where its bins fall, so that costs vary smoothly.
+            luck = reach - cut if bits > _MOST_LUCKY_BITS else 0
+            best = cls._best(bits, null, signal + luck, reach, lambda f: f.acceptance)
             if best.acceptance >= (min(acceptance, 0.25) if size else acceptance):
                 return best
             if size:
@@ -55,7 +59,12 @@ class PhaseFilter:
 
     @classmethod
     def _best(
-        cls, bits: int, null: float, signal: float, reach: np.ndarray, merit: Callable[["PhaseFilter"], float]
+        cls,
+        bits: int,
+        null: float,
+        signal: np.ndarray | float,
+        reach: np.ndarray,
+        merit: Callable[["PhaseFilter"], float],
     ) -> "PhaseFilter":
         tails = probability_tails(2**bits)
         leaks = np.minimum(2 * tails.beyond(null - reach + 1), 1)

@@ -16,7 +16,7 @@ from qkikuchi.resources.instance import Instance
 
 _STANDARD_ERRORS = 2.5  # by which a sample's signal may fall short of the model's
 _OVERLAP_SAFETY = 0.5
-LEAST_GAP = 0.02
+LEAST_GAP = 0.01
 
 
 @dataclass(frozen=True)
@@ -40,16 +40,20 @@ class Spectrum:
 
     @cached_property
     def null_edge(self) -> float:
-        """A little above the top eigenvalue of noise: a q-Gaussian's edge, raised by fit and by sparsity."""
-        q, filling = self.commuting, self.level / self.instance.vertices
-        fitted = 1 + q * min(0.1 + 1.3 * filling, 0.36)
-        dense = min(2 / sqrt(1 - q) * fitted, max(sqrt(2 * self._log_rows), 2))
+        """The typical top eigenvalue of noise: a q-Gaussian's edge, raised by fit and by sparsity."""
+        dense = min(self._dense_edge(slope=1.5, ceiling=0.36), max(sqrt(2 * self._log_rows), 2))
         return self.unit * dense * self._sparsity * self.instance.null_excess
 
     @property
     def least_null_edge(self) -> float:
-        """Below every measured edge, as `null_edge` is above them. The classical opponent is granted it."""
-        return self.unit * 2 / sqrt(1 - self.commuting) * sqrt(self._sparsity * self.instance.null_excess)
+        """At the low end of the measured edges. The classical opponent is granted it."""
+        dense = self._dense_edge(slope=1.0, ceiling=0.2)
+        return min(self.unit * dense * sqrt(self._sparsity * self.instance.null_excess), self.null_edge)
+
+    def _dense_edge(self, slope: float, ceiling: float) -> float:
+        """Measured edges exceed the q-Gaussian's in proportion to q and to level / n, up to a ceiling."""
+        q = self.commuting
+        return 2 / sqrt(1 - q) * (1 + q * min(slope * self.level / self.instance.vertices, ceiling))
 
     @property
     def threshold(self) -> float:
@@ -80,7 +84,7 @@ class Spectrum:
     @property
     def planted_from(self) -> float:
         """Where the quantum plan may expect the signal."""
-        return self.planted_eigenvalue(self.safe_bias, lift=0.9)
+        return self.planted_eigenvalue(self.safe_bias, lift=0.95)
 
     @property
     def detectable(self) -> bool:

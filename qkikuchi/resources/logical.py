@@ -7,7 +7,7 @@ from math import ceil, comb, inf, log2, pi, sqrt
 from qkikuchi.algorithm.encoding import Encoding, block_encoding
 from qkikuchi.algorithm.guide import Factor, Guide
 from qkikuchi.algorithm.occupation import OccupationEncoding
-from qkikuchi.algorithm.options import FILTERS, QuantumOptions
+from qkikuchi.algorithm.options import QuantumOptions
 from qkikuchi.algorithm.plan import Plan, make_plan, sure_projection, weakest_overlap
 from qkikuchi.algorithm.program import Trial, amplified
 from qkikuchi.algorithm.sorted_guide import factor_state
@@ -27,6 +27,8 @@ from qkikuchi.resources.levels import choose_level
 from qkikuchi.resources.staging import cheapest_projection
 
 _ROTATION_IN_TOFFOLIS = 8  # about 32 T gates, at 4 for a Toffoli
+# With the lowest, a phase register one bit short pays in rounds, so that cost has no step at a power of two.
+_ACCEPTANCES = {"phase": (0.12, 0.5, 0.95), "polynomial": (0.5, 0.95)}
 _LISTED_ROWS = 2**10
 _MOST_OCCUPATION_TERMS = 2**15  # its alpha counts every p-set, so past this it never wins
 _WORKSPACE_PER_SYSTEM_QUBIT = 4  # with no budget, so that space stays O(level log n)
@@ -155,11 +157,11 @@ class _Search:
             projection = cheapest_projection(spectrum, factor, steps * count(encoding.walk).toffoli)
             overlap = spectrum.overlap(projection)
         guide, block_cost = encoding.guide(self.guide, projection), count(block_encoding(encoding))
-        for name in FILTERS:
+        for name, acceptances in _ACCEPTANCES.items():
             options = QuantumOptions(
                 filter=name, delta=self.budget.leakage, gap=self.gap, min_overlap=overlap
             )
-            for acceptance in (0.5, 0.95):
+            for acceptance in acceptances:
                 plan = make_plan(
                     self.sizes, spectrum.threshold, encoding.alpha, options, projection, acceptance
                 )
