@@ -133,5 +133,7 @@ def _import_gpu() -> ModuleType:
     try:
         from qkikuchi.classical.kernel import gpu
     except ImportError as error:
-        raise InputError(f"Device 'cuda' needs CuPy ({error}). Run: pip install 'qkikuchi[gpu]'") from None
+        raise InputError(
+            f"Device 'cuda' needs CuPy ({error}). In the checkout, run: pip install '.[gpu]'"
+        ) from None
     return gpu
