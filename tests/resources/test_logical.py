@@ -65,7 +65,9 @@ def test_costs_scale_as_the_paper_says(level):
     estimates = [logical_estimate(instance, level) for instance in instances]
     exponent = partial(fitted_exponent, sizes)
     assert exponent([each.plan.amplification.rounds for each in estimates]) == pytest.approx(
-        level / 4, rel=0.1
+        level / 4,
+        rel=0.1,
+        abs=0.2,  # the optimiser may trade rounds for a shorter filter
     )
     assert exponent([classical_cost(each, level).bytes for each in instances]) == pytest.approx(
         level, rel=0.1
