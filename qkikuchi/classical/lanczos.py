@@ -20,6 +20,8 @@ DEFAULT_TOLERANCE = 1e-5
 _ROUNDING = 16  # in units of eps * |K|: a residual below this is noise
 _MOST_PRODUCTS = 5000
 _STEPS_PER_MEASURE = 8
+_FEW_ROWS = 100_000  # up to here, a look at the residual costs a good part of a product
+_STEPS_PER_LOOK = 4
 _ENTRIES_PER_DRAW = 2**24  # so that Ctrl-C need not wait for a whole start vector
 
 
@@ -135,7 +137,10 @@ def _converge(operator: LinearOperator, seed: int, tolerance: float) -> tuple[Ei
         raise InputError(
             f"The tolerance must be from 0 to below 1, not {tolerance}. Try {DEFAULT_TOLERANCE}."
         )
+    stride = 1 if operator.shape[0] > _FEW_ROWS else _STEPS_PER_LOOK
     for _, projection in _recurrence(operator, _random_start(operator, seed)):
+        if len(projection.diagonal) % stride and not projection.exact:
+            continue
         value, coefficients = projection.top_pair()
         residual = projection.couplings[-1] * abs(float(coefficients[-1]))
         norm = max(projection.norm, abs(value))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import takewhile
 from types import ModuleType
 
@@ -10,7 +11,8 @@ from numpy.typing import DTypeLike
 from scipy.sparse.linalg import LinearOperator
 
 from qkikuchi.classical.kernel.cpu import CpuProduct
-from qkikuchi.classical.kernel.flattening import dense_flattening, sparse_flattening
+from qkikuchi.classical.kernel.flattening import Flattening, dense_flattening, sparse_flattening
+from qkikuchi.classical.kernel.lowest import LowestProduct
 from qkikuchi.classical.kernel.method import Method
 from qkikuchi.classical.kernel.threads import cores
 from qkikuchi.classical.kernel.vectors import Vectors
@@ -46,14 +48,16 @@ class KikuchiOperator(LinearOperator):
         self.tensor, self.level, self.device = tensor, level, device
         self._mirrored = method.level != level
 
-        flatten = dense_flattening if method.dense else sparse_flattening
         self._product: Callable[[np.ndarray], np.ndarray]
         if method.on_gpu:
             gpu = _import_gpu()
             gpu.require_gpu(_solve_memory(method, dtype), level)
-            self.vectors, self._product = gpu.GpuVectors(), gpu.GpuProduct(flatten(tensor, dtype), method)
+            self.vectors, self._product = (
+                gpu.GpuVectors(),
+                gpu.GpuProduct(_flatten(tensor, method, dtype), method),
+            )
         else:
-            self.vectors, self._product = Vectors(), CpuProduct(flatten(tensor, dtype), method)
+            self.vectors, self._product = Vectors(), _cpu_product(tensor, method, dtype)
 
     def apply(self, x: np.ndarray) -> np.ndarray:
         """K x as a new vector, for an x of the operator's dtype that is already on its device."""
@@ -95,6 +99,20 @@ def _method(vertices: int, order: int, level: int, edges: int) -> Method:
     vertices, half, level, edges = map(int, (vertices, half, level, edges))  # NumPy's integers overflow
     # Taking complements leaves S xor V alone and reverses colex order: level n - l is level l backwards.
     return Method(vertices, half, min(level, vertices - level), edges)
+
+
+def _flatten(tensor: CentredTensor, method: Method, dtype: np.dtype) -> Flattening:
+    return (dense_flattening if method.dense else sparse_flattening)(tensor, dtype)
+
+
+def _cpu_product(
+    tensor: CentredTensor, method: Method, dtype: np.dtype
+) -> Callable[[np.ndarray], np.ndarray]:
+    if method.rests > 1:
+        return CpuProduct(_flatten(tensor, method, dtype), method)
+    return (
+        partial(np.matmul, dense_flattening(tensor, dtype)) if method.dense else LowestProduct(tensor, dtype)
+    )
 
 
 def _require_room(method: Method, level: int, dtype: np.dtype) -> None:

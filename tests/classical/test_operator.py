@@ -7,14 +7,19 @@ from math import comb
 import numpy as np
 import pytest
 from kernel_cases import assert_close, real_tensor
+from numba import njit
 from oracles import brute_force_kikuchi
 from scipy.sparse.linalg import eigsh
 
 from qkikuchi.classical import kernel, operator
+from qkikuchi.classical.kernel.lanes import WIDTH
 from qkikuchi.classical.kernel.method import Method
+from qkikuchi.classical.kernel.offsets import write_offsets
+from qkikuchi.classical.kernel.placement import new_placement, place_rests
 from qkikuchi.classical.operator import KikuchiOperator, product_cost, require_fit
 from qkikuchi.classical.tensor import CentredTensor
 from qkikuchi.errors import InputError, TooLarge
+from qkikuchi.hypergraph.subsets import binomials
 
 # Every level at three orders, then sizes with several tiles, and order 8.
 SHAPES = [(n, p, level) for n, p in [(7, 2), (8, 4), (9, 6)] for level in range(p // 2, n - p // 2 + 1)]
@@ -140,5 +145,37 @@ def test_a_missing_cupy_gives_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "cupy", None)
     monkeypatch.delitem(sys.modules, "qkikuchi.classical.kernel.gpu", raising=False)
     monkeypatch.delattr(kernel, "gpu", raising=False)
-    with pytest.raises(InputError, match=r"pip install 'qkikuchi\[gpu\]'"):
+    with pytest.raises(InputError, match=r"pip install '\.\[gpu\]'"):
         KikuchiOperator(real_tensor(8, 4, 0.5), 3, device="cuda")
+
+
+@pytest.mark.parametrize(("n", "half", "level"), [(9, 1, 2), (12, 2, 4), (13, 2, 6), (12, 3, 6)])
+def test_both_devices_place_rests_alike(n, half, level):
+    table, rests = binomials(n, level), comb(n, level - half)
+    scanned = np.empty((half * n, rests), np.int64)
+    for rest in range(rests):
+        write_offsets(scanned, rest, rest, level - half, table)
+    placement = new_placement(n, half, level)
+    for first in range(0, rests, WIDTH):
+        count = min(WIDTH, rests - first)
+        _place(placement, first, count, table)
+        np.testing.assert_array_equal(placement.offsets[:, :count], scanned[:, first : first + count])
+        assert (placement.offsets[:n, count:] < 0).all()
+
+
+@njit
+def _place(placement, first, count, table):
+    place_rests(placement, first, count, table)
+
+
+@pytest.mark.parametrize(("n", "order"), [(400, 4), (80, 6)])
+def test_the_lowest_level_keeps_no_table_for_its_background(n, order):
+    tensor = CentredTensor(n, np.arange(order)[None], np.ones(1), np.full(n, 0.5))
+    x = np.ones(comb(n, order // 2))
+    KikuchiOperator(tensor, order // 2) @ x  # compile first
+    tracemalloc.start()
+    product = KikuchiOperator(replace(tensor, scale=2.0), order // 2) @ x
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert product[-1] == pytest.approx(-2 * 0.5**order * comb(n - order // 2, order // 2))
+    assert peak < 3.5 * x.nbytes

@@ -9,7 +9,7 @@ from qkikuchi.classical.kernel.flattening import Flattening, SparseFlattening, h
 from qkikuchi.classical.kernel.lanes import WIDTH
 from qkikuchi.classical.kernel.method import Method
 from qkikuchi.classical.kernel.threads import cores, run_together
-from qkikuchi.classical.kernel.tiles import Csr, add_tiles, new_tile
+from qkikuchi.classical.kernel.tiles import Csr, Tile, add_tiles, new_tile
 from qkikuchi.hypergraph.subsets import binomials
 
 _WORK_PER_CALL = 200_000_000  # a few milliseconds, since Ctrl-C waits for the compiled call to end
@@ -17,18 +17,22 @@ _WORK_PER_CALL = 200_000_000  # a few milliseconds, since Ctrl-C waits for the c
 
 class CpuProduct:
     def __init__(self, flattening: Flattening, method: Method) -> None:
-        self._flattening, self._method = flattening, method
+        self._method, self._sums = method, 0
+        self._matrix: np.ndarray | tuple[Csr, ...]
+        if isinstance(flattening, SparseFlattening):
+            self._matrix, self._sums = tuple(map(_arrays, flattening)), flattening.down.shape[0]
+        else:
+            self._matrix = flattening
+        self._idle_tiles: list[Tile] = []  # making one takes as long as a small product
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
         method = self._method
-        if method.rests == 1:  # at the lowest level K is M itself
-            return self._flattening @ x
         x = np.require(x, requirements=["C", "ALIGNED", "WRITEABLE"])  # the one form that is compiled
         threads = method.threads(cores())
         tiles = _ceil_divide(method.rests, WIDTH)
         calls = threads * _ceil_divide(method.work, threads * _WORK_PER_CALL)
         step = WIDTH * _ceil_divide(tiles, calls)
-        results = [np.zeros(len(x), x.dtype) for _ in range(threads)]
+        results = [np.empty(len(x), x.dtype) for _ in range(threads)]
         # The deal is fixed in advance, so that rounding does not depend on which thread runs faster.
         firsts = range(0, method.rests, step)
         run_together(lambda i: self._add_share(results[i], x, firsts[i::threads], step), threads)
@@ -37,15 +41,18 @@ class CpuProduct:
         return results[0]
 
     def _add_share(self, y: np.ndarray, x: np.ndarray, firsts: range, step: int) -> Iterator[None]:
-        method, flattening = self._method, self._flattening
+        method = self._method
         halves = halves_of(method.vertices, method.half)
         table = binomials(method.vertices, method.level)
-        matrix = tuple(map(_arrays, flattening)) if isinstance(flattening, SparseFlattening) else flattening
-        sums = flattening.down.shape[0] if isinstance(flattening, SparseFlattening) else 0
-        tile = new_tile(method.vertices, halves, sums, x.dtype)
+        try:
+            tile = self._idle_tiles.pop()
+        except IndexError:
+            tile = new_tile(method.vertices, method.level, halves, self._sums, x.dtype)
+        y.fill(0)  # np.zeros would be read before it is written, for which Linux gives up its huge pages
         for first in firsts:
-            add_tiles(y, x, matrix, halves, table, tile, first, min(first + step, method.rests))
+            add_tiles(y, x, self._matrix, halves, table, tile, first, min(first + step, method.rests))
             yield
+        self._idle_tiles.append(tile)
 
 
 def _arrays(matrix: csr_array) -> Csr:

@@ -6,7 +6,7 @@ from math import comb
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import coo_array, csr_array
 
 from qkikuchi.classical.tensor import CentredTensor
 from qkikuchi.hypergraph.subsets import all_subsets, rank
@@ -57,13 +57,19 @@ def dense_flattening(tensor: CentredTensor, dtype: np.dtype) -> np.ndarray:
 def sparse_flattening(tensor: CentredTensor, dtype: np.dtype) -> SparseFlattening:
     half = tensor.order // 2
     size = comb(tensor.vertices, half)
-    rows, columns, values = _table_entries(tensor)
-    table = csr_array((values.astype(dtype), (rows, columns)), (size, size))
+    table = table_of(tensor, dtype).tocsr()
     if tensor.weights is None:
         return SparseFlattening(table, csr_array((size, 0), dtype=dtype), csr_array((0, size), dtype=dtype))
     weights = tuple(tensor.weights.tolist())
     diagonal, up, down = _background(weights, half, float(tensor.scale), dtype)
     return SparseFlattening(table + diagonal, up, down)
+
+
+def table_of(tensor: CentredTensor, dtype: np.dtype) -> coo_array:
+    """M without its background."""
+    size = comb(tensor.vertices, tensor.order // 2)
+    rows, columns, values = _table_entries(tensor)
+    return coo_array((values.astype(dtype), (rows, columns)), (size, size))
 
 
 def _table_entries(tensor: CentredTensor) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import config, types
+from numba import config, njit, types
 from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, models, overload, register_model
@@ -18,8 +18,13 @@ from numba.extending import intrinsic, models, overload, register_model
 _FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 WIDTH = 32 if "+avx512f" in _FEATURES else 16
 
+# Kernels allocate nothing, so they can do without reference counts, which cost an atomic operation each.
+INLINED = {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+inlined = njit(**INLINED)
+
 _CACHE_LINE = 64
-_INT = ir.IntType(32)
+_INT, _LONG = ir.IntType(32), ir.IntType(64)
+_IN_TURN = ir.VectorType(_LONG, WIDTH)(list(range(WIDTH)))
 
 
 def zero_tile(rows: int, dtype: np.dtype) -> np.ndarray:
@@ -49,6 +54,24 @@ def zeros(_: Any, array: Any) -> Any:
 
 
 @intrinsic
+def fill(_: Any, number: Any) -> Any:
+    """A whole number in every lane."""
+    return Lanes(types.int64)(types.int64), lambda _, builder, __, args: _broadcast(builder, args[0])
+
+
+@intrinsic
+def compare(_: Any, lanes: Any, number: Any, less: Any, equal: Any, greater: Any) -> Any:
+    """In each lane, one of three values, by how its whole number compares with `number`."""
+
+    def emit(context: Any, builder: Any, call: Any, args: Any) -> Any:
+        pair = args[0], _broadcast(builder, args[1])
+        otherwise = builder.select(builder.icmp_signed("==", *pair), args[3], args[4])
+        return builder.select(builder.icmp_signed("<", *pair), args[2], otherwise)
+
+    return less(lanes, types.int64, less, less, less), emit
+
+
+@intrinsic
 def load(_: Any, array: Any, index: Any) -> Any:
     """Row `index` of a tile, or the WIDTH entries of a vector from `index` on."""
 
@@ -69,25 +92,57 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
 
 
 @intrinsic
-def gather(_: Any, tile: Any, row: Any, vector: Any, indices: Any) -> Any:
-    """tile[row] = vector[indices], with zero where an index is negative."""
+def locate(_: Any, addresses: Any, row: Any, vector: Any, indices: Any, spare: Any) -> Any:
+    """Set addresses[row] to those of vector[indices].
+
+    A negative index gets the address of its lane in `spare`, which saves a branch for each entry.
+    """
 
     def emit(context: Any, builder: Any, call: Any, args: Any) -> None:
-        for in_tile, in_vector in _pair_entries(context, builder, call, args):
-            builder.store(builder.load(in_vector), in_tile)
+        def spread(position: int, steps: Any) -> Any:
+            data = context.make_array(call.args[position])(context, builder, args[position]).data
+            return _spread(builder, builder.ptrtoint(data, _LONG), steps, vector.dtype)
 
-    return types.none(tile, types.intp, vector, indices), emit
+        absent = builder.icmp_signed("<", args[3], args[3].type(None))
+        chosen = builder.select(absent, spread(4, _IN_TURN), spread(2, args[3]))
+        builder.store(chosen, _address(context, builder, addresses, *args[:2]), align=1)
+
+    return types.none(addresses, types.intp, vector, indices, spare), emit
 
 
 @intrinsic
-def scatter_add(_: Any, tile: Any, row: Any, vector: Any, indices: Any) -> Any:
-    """vector[indices] += tile[row], except where an index is negative."""
+def prefetch(_: Any, address: Any) -> Any:
+    """Start fetching an address into the cache."""
+
+    def emit(context: Any, builder: Any, call: Any, args: Any) -> None:
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT, _INT, _INT])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [builder.inttoptr(args[0], cgutils.voidptr_t), _INT(0), _INT(3), _INT(1)])
+
+    return types.none(types.int64), emit
+
+
+@intrinsic
+def gather(_: Any, tile: Any, row: Any, addresses: Any, slot: Any) -> Any:
+    """Copy to tile[row] the entries at addresses[slot]."""
 
     def emit(context: Any, builder: Any, call: Any, args: Any) -> None:
         for in_tile, in_vector in _pair_entries(context, builder, call, args):
-            builder.store(builder.fadd(builder.load(in_vector), builder.load(in_tile)), in_vector)
+            builder.store(builder.load(in_vector, align=1), in_tile, align=1)
 
-    return types.none(tile, types.intp, vector, indices), emit
+    return types.none(tile, types.intp, addresses, types.intp), emit
+
+
+@intrinsic
+def scatter_add(_: Any, tile: Any, row: Any, addresses: Any, slot: Any) -> Any:
+    """Add tile[row] to the entries at addresses[slot]."""
+
+    def emit(context: Any, builder: Any, call: Any, args: Any) -> None:
+        for in_tile, in_vector in _pair_entries(context, builder, call, args):
+            total = builder.fadd(builder.load(in_vector, align=1), builder.load(in_tile, align=1))
+            builder.store(total, in_vector, align=1)
+
+    return types.none(tile, types.intp, addresses, types.intp), emit
 
 
 @intrinsic
@@ -128,32 +183,45 @@ def _address(context: Any, builder: Any, kind: types.Array, array: Any, index: A
 
 
 def _pair_entries(context: Any, builder: Any, call: Any, args: Any) -> Iterator[tuple[Any, Any]]:
-    """For each lane, the address of its entry in the tile's row and of its entry in the vector.
+    """Pointers into the tile's row and the vector: one pair if the entries are adjacent, else one a lane.
 
     Moving entries one by one beats the gather instructions, above all when they miss the cache.
     """
-    tile, row, vector, indices = args
-    tile_kind, _, vector_kind, _ = call.args
-    data = context.make_array(vector_kind)(context, builder, vector).data
+    tile_kind, _, addresses_kind, _ = call.args
+    row = _address(context, builder, tile_kind, *args[:2])
+    addresses = _address(context, builder, addresses_kind, *args[2:])
+    entry = context.get_value_type(tile_kind.dtype).as_pointer()
 
-    def addresses(start: Any, steps: Any) -> Any:
-        first = _broadcast(builder, builder.ptrtoint(start, indices.type.element))
-        return builder.add(first, builder.mul(steps, steps.type([vector_kind.dtype.bitwidth // 8] * WIDTH)))
-
-    # A negative index points at a spare zero, which saves a branch.
-    spare = cgutils.alloca_once_value(builder, context.get_constant_null(Lanes(vector_kind.dtype)))
-    absent = builder.icmp_signed("<", indices, indices.type(None))
-    chosen = builder.select(
-        absent, addresses(spare, indices.type(list(range(WIDTH)))), addresses(data, indices)
-    )
-    in_vector = builder.bitcast(cgutils.alloca_once_value(builder, chosen), data.type.as_pointer())
-    in_tile = builder.bitcast(_address(context, builder, tile_kind, tile, row), data.type)
-    for lane in map(_INT, range(WIDTH)):
+    def address(lane: int) -> Any:
         # Atomic, or LLVM would extract each address from the register, which is slower than loading it.
-        yield (
-            builder.gep(in_tile, [lane]),
-            builder.load_atomic(builder.gep(in_vector, [lane]), "monotonic", 8),
+        return builder.load_atomic(
+            builder.gep(builder.bitcast(addresses, _LONG.as_pointer()), [_INT(lane)]), "monotonic", 8
         )
+
+    first = address(0)
+    apart = builder.icmp_signed(
+        "!=", builder.load(addresses, align=1), _spread(builder, first, _IN_TURN, tile_kind.dtype)
+    )
+    mask = ir.IntType(WIDTH)
+    with builder.if_else(builder.icmp_signed("==", builder.bitcast(apart, mask), mask(0))) as (
+        adjacent,
+        scattered,
+    ):
+        with adjacent:
+            yield row, builder.inttoptr(first, row.type)
+        with scattered:
+            for lane in range(WIDTH):
+                yield (
+                    builder.gep(builder.bitcast(row, entry), [_INT(lane)]),
+                    builder.inttoptr(address(lane), entry),
+                )
+
+
+def _spread(builder: Any, start: Any, steps: Any, dtype: types.Number) -> Any:
+    """The addresses that lie these numbers of entries past `start`."""
+    return builder.add(
+        _broadcast(builder, start), builder.mul(steps, steps.type([dtype.bitwidth // 8] * WIDTH))
+    )
 
 
 def _broadcast(builder: Any, number: Any) -> Any:

@@ -66,10 +66,12 @@ class Method:
 
     def memory(self, itemsize: int, cores: int) -> int:
         """Peak bytes for x, for each thread's result and tiles, and for M."""
-        tiles = WIDTH * (2 * self.halves * itemsize + 8 * self.half * self.vertices) if self.rests > 1 else 0
+        tiles = WIDTH * (self.halves * itemsize + 8 * self.half * self.vertices) if self.rests > 1 else 0
         vector = self.rows * itemsize
         if self.dense:
             flattening = self.halves**2 * itemsize + _BUILD_BYTES // 2 * self.table_entries
+        elif self.rests == 1 and not self.on_gpu:  # the background is two vectors: its weights and its sums
+            flattening = _BUILD_BYTES * self.table_entries + self.background * 2 * vector
         else:
             flattening = _BUILD_BYTES * self.sparse_entries
         return vector + self.threads(cores) * (vector + tiles) + flattening

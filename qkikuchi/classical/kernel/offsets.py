@@ -13,7 +13,7 @@ ABSENT = -(2**56)
 def write_offsets(offsets: np.ndarray, lane: int, rest: int, rest_size: int, binomials: np.ndarray) -> None:
     """Set offsets[j * n + v, lane] to the term for p_j = v, where R has colex rank `rest`.
 
-    Numba compiles this for the CPU and CuPy for the GPU, so it keeps to the Python that both accept.
+    CuPy compiles this for the GPU, so it keeps to the Python that CuPy accepts.
     """
     n = binomials.shape[1] - 1
     for j in range(binomials.shape[0] - 1 - rest_size):

@@ -6,13 +6,23 @@ import numpy as np
 from numba import njit, types
 from numba.extending import overload
 
-from qkikuchi.classical.kernel.lanes import WIDTH, gather, load, scatter_add, store, zero_tile, zeros
-from qkikuchi.classical.kernel.offsets import ABSENT, write_offsets
+from qkikuchi.classical.kernel.lanes import (
+    INLINED,
+    WIDTH,
+    gather,
+    inlined,
+    load,
+    locate,
+    prefetch,
+    scatter_add,
+    store,
+    zero_tile,
+    zeros,
+)
+from qkikuchi.classical.kernel.placement import Placement, new_placement, place_rests
 
-# Nothing here allocates, so it can do without reference counts, which cost an atomic operation each.
-_INLINED = {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-_inlined = njit(**_INLINED)
-_write_offsets = _inlined(write_offsets)
+_BATCH = 16  # halves whose entries are on their way from memory at once
+_CACHED_ROWS = 2**20  # a shorter vector gains nothing from being fetched ahead
 
 
 class Csr(NamedTuple):
@@ -26,22 +36,26 @@ class Csr(NamedTuple):
 class Tile(NamedTuple):
     """One thread's working memory."""
 
-    offsets: np.ndarray  # see offsets.py
-    shared: np.ndarray  # for each vertex, whether it is in every rest
+    placement: Placement
     live: np.ndarray  # the halves that avoid the shared vertices; no other has a term
     source: np.ndarray  # [Q, lane] = x[R+Q]
     sums: np.ndarray  # down @ source, for a sparse flattening
-    target: np.ndarray  # M @ source
+    target: np.ndarray  # M @ source, for one batch of halves
+    addresses: np.ndarray  # of that batch's entries in x or y
+    nothing: np.ndarray  # zeros, read in place of x where R meets Q
+    waste: np.ndarray  # written in place of y where R meets P
 
 
-def new_tile(vertices: int, halves: np.ndarray, sums: int, dtype: np.dtype) -> Tile:
+def new_tile(vertices: int, level: int, halves: np.ndarray, sums: int, dtype: np.dtype) -> Tile:
     return Tile(
-        offsets=zero_tile(halves.shape[1] * vertices, np.dtype(np.int64)),
-        shared=np.zeros(vertices, bool),
+        placement=new_placement(vertices, halves.shape[1], level),
         live=np.zeros(len(halves), np.uint32),
         source=zero_tile(len(halves), dtype),
         sums=zero_tile(sums, dtype),
-        target=zero_tile(len(halves), dtype),
+        target=zero_tile(_BATCH, dtype),
+        addresses=zero_tile(_BATCH, np.dtype(np.int64)),
+        nothing=zero_tile(1, dtype),
+        waste=zero_tile(1, dtype),
     )
 
 
@@ -58,36 +72,29 @@ def add_tiles(
 ) -> None:
     """Add to y the terms of K x whose rests have ranks in range(start, stop)."""
     for first in range(start, stop, WIDTH):
-        _place_rests(tile, first, min(stop - first, WIDTH), binomials, halves.shape[1])
+        place_rests(tile.placement, first, min(stop - first, WIDTH), binomials)
         live = tile.live[: _list_live(tile, halves)]
-        for q in live:
-            gather(tile.source, q, x, _rows(tile.offsets, halves, q))
-        _multiply(matrix, tile, live)
-        for p in live:
-            scatter_add(tile.target, p, y, _rows(tile.offsets, halves, p))
+        for i in range(0, len(live), _BATCH):
+            batch = live[i : i + _BATCH]
+            _locate(tile, halves, batch, x, tile.nothing)
+            for slot in range(len(batch)):
+                gather(tile.source, batch[slot], tile.addresses, slot)
+        for i in range(0, len(live), _BATCH):
+            batch = live[i : i + _BATCH]
+            _locate(tile, halves, batch, y, tile.waste)
+            _multiply(matrix, tile, live, i, len(batch))
+            for slot in range(len(batch)):
+                scatter_add(tile.target, slot, tile.addresses, slot)
 
 
-@_inlined
-def _place_rests(tile: Tile, first: int, count: int, binomials: np.ndarray, half: int) -> None:
-    for lane in range(count):
-        _write_offsets(tile.offsets, lane, first + lane, len(binomials) - 1 - half, binomials)
-    for vertex in range(len(tile.shared)):
-        for idle_lane in range(count, WIDTH):
-            tile.offsets[vertex, idle_lane] = ABSENT
-        shared = True
-        for lane in range(WIDTH):
-            shared &= tile.offsets[vertex, lane] == ABSENT
-        tile.shared[vertex] = shared
-
-
-@_inlined
+@inlined
 def _list_live(tile: Tile, halves: np.ndarray) -> int:
     """List and count the live halves, and clear the source at the others."""
     count = 0
     for p in range(len(halves)):
         dead = False
         for j in range(halves.shape[1]):
-            dead |= tile.shared[halves[p, j]]
+            dead |= tile.placement.shared[halves[p, j]]
         if dead:
             store(tile.source, p, zeros(tile.source))
         else:
@@ -96,7 +103,18 @@ def _list_live(tile: Tile, halves: np.ndarray) -> int:
     return count
 
 
-@_inlined
+@inlined
+def _locate(tile: Tile, halves: np.ndarray, batch: np.ndarray, vector: np.ndarray, spare: np.ndarray) -> None:
+    for slot in range(len(batch)):
+        locate(tile.addresses, slot, vector, _rows(tile.placement.offsets, halves, batch[slot]), spare)
+    if len(vector) > _CACHED_ROWS:
+        # Entries are mostly adjacent along the lanes, or else along the halves: these lanes cover both.
+        for slot in range(len(batch)):
+            for lane in (0, WIDTH // 2, WIDTH - 1, 2 * slot % WIDTH, 2 * slot % WIDTH + 1):
+                prefetch(tile.addresses[slot, lane])
+
+
+@inlined
 def _rows(offsets: np.ndarray, halves: np.ndarray, p: int) -> Any:
     """The rank of R+P in each lane, or a negative number where they meet."""
     n = len(offsets) // halves.shape[1]
@@ -106,18 +124,19 @@ def _rows(offsets: np.ndarray, halves: np.ndarray, p: int) -> Any:
     return rows
 
 
-def _multiply(matrix: Any, tile: Any, live: Any) -> None:
-    """Set the live rows of the target. Numba picks one of the two bodies below by the matrix's type."""
+def _multiply(matrix: Any, tile: Any, live: Any, first: Any, count: Any) -> None:
+    """Set the target to `count` live rows from `first` on. The matrix's type picks a body below."""
 
 
-@overload(_multiply, jit_options=_INLINED)
-def _choose_multiply(matrix: Any, tile: Any, live: Any) -> Any:
+@overload(_multiply, jit_options=INLINED)
+def _choose_multiply(matrix: Any, tile: Any, live: Any, first: Any, count: Any) -> Any:
     return _multiply_dense if isinstance(matrix, types.Array) else _multiply_sparse
 
 
-def _multiply_dense(matrix: Any, tile: Any, live: Any) -> None:
+def _multiply_dense(matrix: Any, tile: Any, live: Any, first: Any, count: Any) -> None:
     last = len(live) - 1
-    for i in range(0, len(live), 4):  # four rows share each load of the source
+    for slot in range(0, count, 4):  # four rows share each load of the source
+        i = first + slot
         a, b, c, d = live[i], live[min(i + 1, last)], live[min(i + 2, last)], live[min(i + 3, last)]
         sum_a = sum_b = sum_c = sum_d = zeros(tile.source)
         for q in live:
@@ -126,21 +145,23 @@ def _multiply_dense(matrix: Any, tile: Any, live: Any) -> None:
             sum_b += matrix[b, q] * lanes
             sum_c += matrix[c, q] * lanes
             sum_d += matrix[d, q] * lanes
-        store(tile.target, a, sum_a)
-        store(tile.target, b, sum_b)
-        store(tile.target, c, sum_c)
-        store(tile.target, d, sum_d)
+        store(tile.target, slot, sum_a)
+        store(tile.target, slot + 1, sum_b)
+        store(tile.target, slot + 2, sum_c)
+        store(tile.target, slot + 3, sum_d)
 
 
-def _multiply_sparse(matrix: Any, tile: Any, live: Any) -> None:
+def _multiply_sparse(matrix: Any, tile: Any, live: Any, first: Any, count: Any) -> None:
     table, up, down = matrix
-    for subset in range(len(tile.sums)):
-        store(tile.sums, subset, _row_product(down, subset, tile.source))
-    for p in live:
-        store(tile.target, p, _row_product(table, p, tile.source) + _row_product(up, p, tile.sums))
+    if first == 0:
+        for subset in range(len(tile.sums)):
+            store(tile.sums, subset, _row_product(down, subset, tile.source))
+    for slot in range(count):
+        p = live[first + slot]
+        store(tile.target, slot, _row_product(table, p, tile.source) + _row_product(up, p, tile.sums))
 
 
-@_inlined
+@inlined
 def _row_product(matrix: Csr, row: int, lanes: np.ndarray) -> Any:
     starts, columns, values = matrix
     k, stop = np.int64(starts[row]), np.int64(starts[row + 1])
