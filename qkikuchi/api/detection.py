@@ -56,11 +56,12 @@ class QuantumRun:
         )
 
     def to_dict(self) -> dict[str, Any]:
-        return shown_fields(self) | {"checks": self.verification.to_dict()["checks"]}
+        return shown_fields(self) | {key: self.verification.to_dict()[key] for key in ("checks", "skipped")}
 
     def lines(self) -> list[str]:
         how = "emulated" if self.backend == "emulator" else f"run on {self.backend}"
         checks = self.verification.checks
+        extent = "partly" if self.verification.skipped else "yes"
         failed = ", ".join(check.name for check in checks if not check.passed)
         return [
             f"Quantum program ({how}): {self.verdict}, with P(planted) = {self.p_planted:.4f}",
@@ -69,7 +70,7 @@ class QuantumRun:
             f"  Circuit    {self.qubits:,} qubits, {self.toffoli:.3g} Toffolis, {self.encoding} encoding",
             f"  Plan       phase bits {self.phase_bits}, walk steps {self.walk_steps:,}, "
             f"rounds {self.rounds:,}, repetitions {self.repetitions}",
-            f"  Verified   NO: {failed}" if failed else f"  Verified   yes, by {len(checks)} checks",
+            f"  Verified   NO: {failed}" if failed else f"  Verified   {extent}, by {len(checks)} checks",
         ]
 
 
@@ -140,6 +141,8 @@ class Detection:
             reason = "the signal is in the bottom eigenvalue, and it looks at the top one only"
         elif self.eigenvalue <= quantum.threshold:
             reason = f"it tests order {self.order} alone, where the eigenvalue is within its threshold"
+        elif (split := quantum.verification.eigenvalue) < quantum.planted_from <= self.eigenvalue:
+            reason = f"sample splitting lowers the eigenvalue to {split:.4g}; try without it"
         elif self.eigenvalue < quantum.planted_from:
             reason = "the eigenvalue is inside the gap, where it promises nothing; try a smaller gap"
         else:

@@ -1,7 +1,6 @@
 """Take a program, or a part of it, out of the package: as a file, an SDK object or a drawing."""
 
 from dataclasses import dataclass, fields
-from pathlib import Path
 from typing import Any
 
 from qkikuchi.algorithm.encoding import block_encoding
@@ -14,14 +13,13 @@ from qkikuchi.errors import InputError
 from qkikuchi.execution.protocols import Lowering
 from qkikuchi.execution.registry import load_backend, load_exporter
 from qkikuchi.hypergraph.checks import require_whole_number
-from qkikuchi.hypergraph.files import FilePath, atomic_write
+from qkikuchi.hypergraph.files import FilePath, atomic_write, save_figure
 from qkikuchi.ir.block import Block
 from qkikuchi.ir.cost import cost
 from qkikuchi.ir.outline import Outline, outline
 from qkikuchi.progress import Progress, silent
 
 PARTS = ("guide", "block-encoding", "program")
-IMAGES = (".png", ".svg", ".pdf")
 
 
 @dataclass(frozen=True, repr=False)
@@ -107,10 +105,7 @@ def draw(circuit: Program | Block, image: FilePath | None = None, depth: int = 4
     if image is not None:
         from qkikuchi.execution.drawing import diagram  # Matplotlib is slow to import
 
-        if (suffix := Path(image).suffix.lower()) not in IMAGES:
-            raise InputError(f"Cannot draw to {image}. Try a name that ends in {', '.join(IMAGES)}.")
-        with atomic_write(image) as stream:
-            diagram(block, depth).savefig(stream.buffer, format=suffix[1:], dpi=120)
+        save_figure(diagram(block, depth), image)
     return outline(block, depth)
 
 

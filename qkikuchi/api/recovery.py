@@ -5,14 +5,13 @@ import json
 from collections import Counter
 from dataclasses import dataclass, field
 from numbers import Real
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from qkikuchi.algorithm.measured_recovery import Measurement
 from qkikuchi.api.detection import meaning, shown_fields
 from qkikuchi.classical.search import Finding, Search
 from qkikuchi.errors import InputError
-from qkikuchi.hypergraph.files import FilePath, atomic_write
+from qkikuchi.hypergraph.files import FilePath, atomic_write, require_destination, save_figure
 from qkikuchi.hypergraph.hypergraph import counted
 
 if TYPE_CHECKING:
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 TABLES = (".csv", ".json")
-IMAGES = (".png", ".svg", ".pdf")
 
 _LISTED_COMMUNITIES = 12
 _LISTED_MEMBERS = 8
@@ -97,11 +95,9 @@ class Recovery:
         """The statistic against its null draws, and the matrix by community. Given `path`, also save it."""
         from qkikuchi.api.recovery_plot import recovery_figure  # Matplotlib is slow to import
 
-        suffix = "" if path is None else require_destination(path, IMAGES)
         figure = recovery_figure(self.search, self.finding)
         if path is not None:
-            with atomic_write(path) as stream:
-                figure.savefig(stream.buffer, format=suffix[1:], dpi=120)
+            save_figure(figure, path)
         return figure
 
     def __repr__(self) -> str:
@@ -143,12 +139,3 @@ class Recovery:
             guarded = not isinstance(vertex, Real) and name.lstrip(" ").startswith(_FORMULA_STARTS)
             confidence = self.confidence[vertex]
             rows.writerow(["'" * guarded + name, label, confidence and round(confidence, 6), FORMAT_VERSION])
-
-
-def require_destination(path: FilePath, suffixes: tuple[str, ...]) -> str:
-    """The path's suffix. Checking first spares the user a long run whose result cannot be written."""
-    if not Path(path).parent.is_dir():
-        raise InputError(f"Cannot write {path}: its folder does not exist. Name a file in one that does.")
-    if (suffix := Path(path).suffix.lower()) not in suffixes:
-        raise InputError(f"Cannot write {path}. Try a name that ends in {', '.join(suffixes)}.")
-    return suffix

@@ -8,13 +8,17 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from qkikuchi.errors import InputError, TooLarge
 from qkikuchi.hypergraph import capacity
 from qkikuchi.limits import require_memory
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 FilePath = str | os.PathLike[str]
+IMAGES = (".png", ".svg", ".pdf")
 
 _BLOCK_CHARACTERS = 2**24
 _MOST_COMPRESSION = 200  # data shrinks up to some 30 times, and one repeated byte 1,000 times
@@ -78,6 +82,21 @@ def atomic_write(path: FilePath) -> Iterator[TextIO]:
         raise InputError(
             f"Cannot write {path}: {error.strerror}. Name a file in a writable folder."
         ) from None
+
+
+def require_destination(path: FilePath, suffixes: tuple[str, ...]) -> str:
+    """The path's suffix. Checking first spares the user a long run whose result cannot be written."""
+    if not Path(path).parent.is_dir():
+        raise InputError(f"Cannot write {path}: its folder does not exist. Name a file in one that does.")
+    if (suffix := Path(path).suffix.lower()) not in suffixes:
+        raise InputError(f"Cannot write {path}. Try a name that ends in {', '.join(suffixes)}.")
+    return suffix
+
+
+def save_figure(figure: "Figure", path: FilePath) -> None:
+    suffix = require_destination(path, IMAGES)
+    with atomic_write(path) as stream:
+        figure.savefig(stream.buffer, format=suffix[1:], dpi=120)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The outcome of verification."""
 
 from dataclasses import dataclass
+from math import nan
 from typing import Any
 
 
@@ -23,6 +24,7 @@ class Verification:
     overlap: float  # always from the emulator
     notes: tuple[str, ...] = ()
     skipped: tuple[str, ...] = ()  # parts too large to be run as circuits
+    eigenvalue: float = nan  # the top one of the program's matrix, which sample splitting lowers
 
     @property
     def verified(self) -> bool:

@@ -51,7 +51,8 @@ def verify_program(
         result = _sample_the_gates(program, rng, emulation, progress)
     else:
         result = _run_the_gates(program, backend, rng, emulation, progress)
-    return replace(result, checks=(*result.checks, *classical), notes=(*result.notes, *program.plan.notes))
+    checks, notes = (*result.checks, *classical), (*result.notes, *program.plan.notes)
+    return replace(result, checks=checks, notes=notes, eigenvalue=eigenvalue)
 
 
 def require_runnable(program: Program, backend: Simulator) -> None:

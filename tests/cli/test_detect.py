@@ -159,3 +159,9 @@ def test_help_loads_no_numerical_library():
     ).stdout.split()
     assert "typer" in loaded
     assert not {"numpy", "numba", "scipy", "matplotlib"} & set(loaded)
+
+
+def test_a_signal_lost_to_sample_splitting_is_explained():
+    eigenvalue = qkikuchi.detect("planted.txt", backend="classical", seed=1).eigenvalue
+    text = run(f"detect planted.txt --seed 1 --split --threshold {0.9 * eigenvalue}").out
+    assert "sample splitting lowers the eigenvalue" in text
