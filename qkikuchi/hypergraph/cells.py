@@ -32,10 +32,19 @@ def split_cells(text: str) -> tuple[list[str], np.ndarray, np.ndarray]:
             f"{capacity.MAX_CELL_BYTES:,} bytes. Check its separators."
         )
     windows = np.ndarray(len(data), "<u8", padded, strides=(1,))  # the eight bytes from each place on
-    cells, examples = _group(list(_pieces(windows, starts, lengths)), len(starts))
-    spans = zip(starts[examples].tolist(), ends[examples].tolist(), strict=True)
-    words = b"\n".join([padded[start:end] for start, end in spans]).decode().split("\n")
+    cells, examples = _group(list(_pieces(windows, starts, lengths)))
+    words = _words(data, starts[examples], lengths[examples] + 1)
     return words, cells, np.cumsum(ends_line, dtype=np.int32) - ends_line + 1
+
+
+def _words(data: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> list[str]:
+    """The lengths include the byte that ends each word."""
+    ends = np.cumsum(lengths)
+    places = np.repeat(starts - ends + lengths, lengths)
+    places += np.arange(len(places))
+    joined = data[places]
+    joined[ends - 1] = 0
+    return joined[:-1].tobytes().decode().split(BREAK)
 
 
 def _pieces(
@@ -49,19 +58,35 @@ def _pieces(
         longer, starts, lengths = longer[more], starts[more] + 8, lengths[more] - 8
 
 
-def _group(pieces: list[tuple[np.ndarray, np.ndarray]], total: int) -> tuple[np.ndarray, np.ndarray]:
+def _group(pieces: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
     """A number for each cell that equal cells share, and one cell for each number."""
     for attempt in count():
-        keys = np.zeros(total, np.uint64)
-        for longer, piece in pieces:
+        keys = pieces[0][1].copy()
+        for longer, piece in pieces[1:]:
             mixed = keys[longer] * np.uint64(_ODD_MULTIPLIER + 2 * attempt)
             keys[longer] = mixed ^ (mixed >> np.uint64(29)) ^ piece
-        distinct, groups = np.unique(keys, return_inverse=True)
-        examples = np.empty(len(distinct), np.int64)
-        examples[groups] = np.arange(total)
+        groups, examples = _group_keys(keys)
         if len(pieces) == 1 or _all_match(pieces, examples[groups]):  # else two words shared a key
             break
-    return groups.astype(np.int32), examples
+    return groups, examples
+
+
+def _group_keys(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Overwrites the keys. Sorting numbers is several times as fast as finding the order that sorts them."""
+    keys *= np.uint64(_ODD_MULTIPLIER)  # a bijection, after which the high bits nearly tell keys apart
+    low_bits = np.uint64(2 ** len(keys).bit_length() - 1)
+    order = keys & ~low_bits
+    order |= np.arange(len(keys), dtype=np.uint64)
+    order.sort()
+    order = np.bitwise_and(order, low_bits, out=order).view(np.int64)
+    keys = keys[order]
+    if (keys[1:] < keys[:-1]).any():
+        finish = np.argsort(keys, kind="stable")  # quick on what is nearly sorted
+        order, keys = order[finish], keys[finish]
+    is_new = np.r_[True, keys[1:] != keys[:-1]]
+    groups = np.empty(len(keys), np.int32)
+    groups[order] = np.cumsum(is_new, dtype=np.int32) - 1
+    return groups, order[is_new]
 
 
 def _all_match(pieces: list[tuple[np.ndarray, np.ndarray]], example: np.ndarray) -> bool:

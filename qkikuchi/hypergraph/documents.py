@@ -1,5 +1,6 @@
 """What the JSON formats share: parsing, and checks that say where a document goes wrong."""
 
+import gc
 import json
 from collections.abc import Callable
 from typing import Any
@@ -13,6 +14,8 @@ _KINDS = {dict: "an object", list: "an array", str: "a string", int: "an integer
 
 
 def parse_json(text: str) -> dict[str, Any]:
+    collecting = gc.isenabled()
+    gc.disable()  # JSON has no cycles, and looking for them takes as long as parsing
     try:
         document = json.loads(text)
     except json.JSONDecodeError as error:
@@ -24,6 +27,9 @@ def parse_json(text: str) -> dict[str, Any]:
         raise TooLarge("the JSON is nested too deeply. Remove its nested attributes.") from None
     except ValueError:
         raise TooLarge("the JSON has a number with thousands of digits. Put it in quotes.") from None
+    finally:
+        if collecting:
+            gc.enable()
     require_kind([document], (dict,), lambda _: "the top level")
     return document
 

@@ -35,8 +35,8 @@ def from_hif(document: dict[str, Any]) -> Hypergraph:
     _require_choice(network_type, _NETWORK_TYPES, "network-type")
     require_kind([document.get("metadata", {})], (dict,), lambda _: "metadata")
     incidences, nodes, edges = sections = [_fields(document, section) for section in _REQUIRED]
-    ids, members = numbered(chain(incidences["node"], nodes["node"]))
-    names, owners = numbered(chain(incidences["edge"], edges["edge"]))
+    ids, members = numbered(incidences["node"] + nodes["node"])
+    names, owners = numbered(incidences["edge"] + edges["edge"])
     require_printable(ids)
     weights = chain(  # XGI keeps its weights among the attributes
         *(fields.get("weight", ()) for fields in sections),

@@ -168,5 +168,9 @@ def distinct_rows(rows: np.ndarray, n: int) -> np.ndarray:
     bits = n.bit_length()
     columns = np.split(rows, range(63 // bits, rows.shape[1], 63 // bits), axis=1)
     words = np.array([part @ (1 << bits * np.arange(part.shape[1])[::-1]) for part in columns])
-    order = np.argsort(words[0]) if len(words) == 1 else np.lexsort(words[::-1])
+    order = np.argsort(words[0])
+    if len(words) > 1:  # the first word settles most rows, and sorts faster alone
+        same = np.diff(words[0][order]) == 0
+        tied = np.r_[same, False] | np.r_[False, same] if len(rows) else same
+        order[tied] = order[tied][np.lexsort(words[::-1, order[tied]])]
     return rows[order[np.diff(words[:, order], prepend=-1).any(axis=0)]]

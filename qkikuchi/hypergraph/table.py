@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -43,7 +44,7 @@ class Table:
             lines = _without_comments(lines)
         separator = _separator(lines)
         words, cells, numbers = split_cells(_with_breaks(lines, separator))
-        if (tidied := list(map(tidy, words))) != words:
+        if (tidied := list(map(str.strip if text.isascii() else tidy, words))) != words:
             position: dict[str, int] = {}
             cells = np.array([position.setdefault(word, len(position)) for word in tidied], np.int32)[cells]
             words = list(position)
@@ -54,10 +55,13 @@ class Table:
 
     def without(self, unwanted: np.ndarray) -> "Table":
         """The table less the cells that the mask marks."""
+        if not unwanted.any():
+            return self
         kept = ~unwanted
-        used = np.bincount(self.cells[kept], minlength=len(self.words)) > 0
-        words = [self.words[position] for position in np.flatnonzero(used).tolist()]
-        cells = (np.cumsum(used, dtype=np.int32) - 1)[self.cells[kept]]
+        cells, used = self.cells[kept], np.zeros(len(self.words), bool)
+        used[cells] = True
+        words = list(compress(self.words, used.tolist()))
+        cells = (np.cumsum(used, dtype=np.int32) - 1)[cells]
         return Table(words, cells, self.lines[kept], self.columns[kept], self.separator)
 
     @cached_property
@@ -73,7 +77,7 @@ class Table:
     @cached_property
     def bounds(self) -> np.ndarray:
         """Row r has the cells from bounds[r] up to bounds[r + 1]."""
-        return np.flatnonzero(np.diff(self.lines, prepend=0, append=0))
+        return np.flatnonzero(np.r_[_starts_line(self.lines), len(self.lines) > 0])
 
     @property
     def rows(self) -> int:
@@ -167,7 +171,11 @@ def _with_breaks(lines: list[str], separator: str) -> str:
 
 def _places_in_line(lines: np.ndarray) -> np.ndarray:
     places = np.arange(len(lines), dtype=np.int32)
-    return places - np.maximum.accumulate(np.where(np.diff(lines, prepend=0) > 0, places, 0))
+    return places - np.maximum.accumulate(places * _starts_line(lines))
+
+
+def _starts_line(lines: np.ndarray) -> np.ndarray:
+    return np.r_[lines[:1] > 0, lines[1:] != lines[:-1]]
 
 
 def _quoted_row(line: str, separator: str, number: int) -> list[str]:

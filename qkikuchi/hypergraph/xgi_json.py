@@ -37,7 +37,7 @@ def from_xgi_json(document: dict[str, Any]) -> Hypergraph:
         list(chain.from_iterable(edges.values())),
         lambda index: f"a member of {place(int(lengths.cumsum().searchsorted(index, 'right')))}",
     )
-    names, members = numbered(chain(given, node_data))
+    names, members = numbered([*given, *node_data])
     require_printable(names)
     ids = as_ids(list(map(str, names)))
     attributes = chain(node_data.values(), edge_data.values())

@@ -20,3 +20,11 @@ def test_words_that_share_a_key_stay_apart(monkeypatch):
     monkeypatch.setattr(cells, "_ODD_MULTIPLIER", 1)
     words = ["abcdefghx", "`bcdefghy"]  # their first and ninth bytes differ in the same bit
     assert sorted(split_cells(BREAK.join(words))[0]) == sorted(words)
+
+
+def test_words_whose_keys_share_their_high_bits_stay_apart(monkeypatch):
+    monkeypatch.setattr(cells, "_ODD_MULTIPLIER", 1)
+    given = list("cabcabbac")
+    words, positions, _ = split_cells(BREAK.join(given))
+    assert sorted(words) == ["a", "b", "c"]
+    assert [words[position] for position in positions] == given
