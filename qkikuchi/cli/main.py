@@ -1,11 +1,14 @@
 """The qkikuchi command. Its exit status is 0 for an answer, 1 for a failed verification, 2 for a refusal."""
 
+import gc
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 import typer
 
 from qkikuchi.cli import bounds, detect, estimate, export, jobs, recover, run, sample, sweep
+from qkikuchi.cli.interrupts import interruptible
 from qkikuchi.errors import InputError
 
 app = typer.Typer(
@@ -33,8 +36,12 @@ app.add_typer(jobs.app)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    """Without arguments, it takes the process's own, and takes charge of the process."""
+    if arguments is None:
+        gc.set_threshold(50_000)  # imports and circuits make many objects, and few of them are garbage
     try:
-        app(arguments, prog_name="qkikuchi")
+        with interruptible() if arguments is None else nullcontext():
+            app(arguments, prog_name="qkikuchi")
     except InputError as error:
         _refuse(str(error))
     except MemoryError:

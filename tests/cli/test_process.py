@@ -1,0 +1,73 @@
+"""What only a process of its own can show: Ctrl-C, and a cap on memory."""
+
+import signal
+import subprocess
+import sys
+
+import pytest
+
+import qkikuchi
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+
+STUCK = """
+import signal
+from qkikuchi.cli.interrupts import interruptible
+from qkikuchi.hypergraph.files import atomic_write
+
+def wait():
+    print(flush=True)
+    while True:
+        pass
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+with interruptible():
+"""
+
+
+def interrupted(body, folder):
+    """The status and errors of a process that gets Ctrl-C once it has printed a line."""
+    arguments = [sys.executable, "-c", STUCK + body]
+    with subprocess.Popen(arguments, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        try:
+            process.stdout.readline()
+            process.send_signal(signal.SIGINT)
+            return process.wait(60), process.stderr.read()
+        finally:
+            process.kill()
+
+
+def test_ctrl_c_leaves_the_old_file_and_no_draft(tmp_path):
+    (tmp_path / "out").write_text("old")
+    body = "    with atomic_write('out') as stream: stream.write('half'); stream.flush(); wait()"
+    assert interrupted(body, tmp_path) == (130, b"")
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"out": "old"}
+
+
+def test_ctrl_c_is_quiet_when_a_library_turns_it_into_an_error(tmp_path):
+    body = "    try: wait()\n    except KeyboardInterrupt: raise ImportError"
+    assert interrupted(body, tmp_path) == (130, b"")
+
+
+def test_ctrl_c_ends_a_call_that_never_hears_it(tmp_path):
+    body = "    try: wait()\n    except KeyboardInterrupt: sum(range(10**18))"  # one call, holding the GIL
+    assert interrupted(body, tmp_path) == (-signal.SIGTERM, b"")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+@pytest.mark.parametrize(
+    ("line", "status", "words"),
+    [
+        ("detect edges.txt --level 2 --backend classical", 0, ""),
+        ("detect edges.txt --level 4", 2, "Try level 3"),
+        ("sample --n 300 --theta 0.1 -o out.txt", 2, "GiB is free"),
+    ],
+)
+def test_a_cap_on_memory_is_heeded(line, status, words, tmp_path, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")  # each thread reserves addresses of its own
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
+    qkikuchi.write(qkikuchi.HSBM(200, 4, 2, 1e-5, 0).sample(0), tmp_path / "edges.txt")
+    arguments = ["sh", "-c", f'ulimit -v {2 * 2**20} && exec "$0" -m qkikuchi {line}', sys.executable]
+    outcome = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert outcome.returncode == status, outcome.stderr
+    assert words in outcome.stderr
