@@ -62,7 +62,7 @@ _MODELS = (
 
 
 def estimate_physical(cost: Cost, synthesis_error: float, correction_error: float) -> list[PhysicalEstimate]:
-    # The estimator makes a cache folder even when told not to use it, and reports failure on stdout.
+    # The cache saves designing the factories again for each slow-down. Failures are reported on stdout.
     with TemporaryDirectory() as cache, redirect_stdout(io.StringIO()):
         search = _Search(cost, synthesis_error, correction_error, Path(cache))
         return [search.estimate(model) for model in _MODELS]
@@ -91,7 +91,7 @@ class _Search:
         application = _Program(self.cost)
         synthesis = qre.PSSPC(num_ts_per_rotation=self.t_per_rotation).transform(application.get_trace())
         factories = RoundBasedFactory.q(
-            code_query=model.codes(distance=_FACTORY_DISTANCES), use_cache=False, cache_dir=self.cache
+            code_query=model.codes(distance=_FACTORY_DISTANCES), cache_dir=self.cache / model.name
         )
         for entry in qre.estimate(
             application,
