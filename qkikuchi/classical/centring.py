@@ -1,5 +1,6 @@
 """Subtract what a null model expects, so that only departures from it reach the spectrum."""
 
+from functools import lru_cache
 from math import comb, sqrt
 
 import numpy as np
@@ -64,6 +65,12 @@ def require_order(hypergraph: Hypergraph, order: int) -> np.ndarray:
 
 def fit_weights(degrees: np.ndarray, order: int) -> np.ndarray:
     """Weights for which the sum of prod_{j in S} w_j, over the sets S that hold i, is i's degree."""
+    return _fitted(np.asarray(degrees, np.float64).tobytes(), order).copy()
+
+
+@lru_cache(maxsize=2)  # null draws share their degrees
+def _fitted(packed_degrees: bytes, order: int) -> np.ndarray:
+    degrees = np.frombuffer(packed_degrees)
     covered = degrees > 0
     wanted = degrees[covered]
     fitted = wanted / wanted.sum() * order

@@ -17,8 +17,6 @@ from qkikuchi.progress import Progress, silent
 
 __all__ = ["Calibration", "ClassicalTest", "Sizes", "calibrate", "choose_sizes", "classical_test"]
 
-_REPORTING_TOLERANCE = 1e-7
-
 
 @dataclass(frozen=True, eq=False)
 class ClassicalTest(Calibration):
@@ -79,7 +77,7 @@ def classical_test(
         **vars(replace(calibration, notes=notes)),
         verdict="random" if marginal_order is None else "planted",
         p_value=float(p_value),
-        eigenvalue=top_eigenvalue(operator, rng, _REPORTING_TOLERANCE).value,
+        eigenvalue=top_eigenvalue(operator, rng).value,
         bottom_eigenvalue=ends.bottom,
         marginal_order=marginal_order,
         full_order_p_value=float(full_order),

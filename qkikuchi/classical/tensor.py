@@ -5,7 +5,7 @@ from math import comb
 
 import numpy as np
 
-from qkikuchi.hypergraph.subsets import all_subsets, rank
+from qkikuchi.hypergraph.subsets import rank, subset_products
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +27,7 @@ class CentredTensor:
         if self.weights is None:
             entries = np.zeros(comb(self.vertices, self.order))
         else:
-            entries = -self.weights[all_subsets(self.vertices, self.order)].prod(axis=1)
+            entries = -subset_products(self.weights, self.order)
         entries[rank(self.edges, self.vertices)] += self.values
         return self.scale * entries
 

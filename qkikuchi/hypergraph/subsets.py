@@ -38,4 +38,22 @@ def unrank(ranks: np.ndarray, n: int, size: int) -> np.ndarray:
 
 def all_subsets(n: int, size: int) -> np.ndarray:
     """Every subset of this size, one sorted row each."""
-    return unrank(np.arange(comb(n, size)), n, size)
+    subsets = np.empty((int(size <= n), size), np.int32)
+    for k in range(size if size <= n else 0):
+        # Below each top vertex come the first so many subsets of one size less.
+        tops = np.arange(k, n - size + k + 1, dtype=np.int32)
+        counts = binomials(n, k)[k, tops] if k else np.ones(len(tops), np.int64)
+        subsets = subsets[np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)]
+        subsets[:, k] = np.repeat(tops, counts)
+    return subsets
+
+
+def subset_products(weights: np.ndarray, size: int) -> np.ndarray:
+    """The product of the weights over every subset of this size, from 1 to len(weights)."""
+    spare = len(weights) - size
+    products = weights[: spare + 1].copy()
+    for k in range(1, size):
+        products = np.concatenate(
+            [weights[top] * products[: comb(top, k)] for top in range(k, spare + k + 1)]
+        )
+    return products

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import coo_array, csr_array
 
 from qkikuchi.classical.tensor import CentredTensor
-from qkikuchi.hypergraph.subsets import all_subsets, rank
+from qkikuchi.hypergraph.subsets import all_subsets, rank, subset_products
 
 
 class SparseFlattening(NamedTuple):
@@ -45,7 +45,7 @@ def dense_flattening(tensor: CentredTensor, dtype: np.dtype) -> np.ndarray:
     rows, columns, values = _table_entries(tensor)
     matrix = np.zeros((len(halves), len(halves)), dtype)
     if tensor.weights is not None:
-        weights = tensor.weights[halves].prod(axis=1)
+        weights = subset_products(tensor.weights, tensor.order // 2)
         np.multiply.outer((-tensor.scale * weights).astype(dtype), weights.astype(dtype), out=matrix)
         for vertex in range(tensor.vertices):
             meeting = np.flatnonzero((halves == vertex).any(axis=1))
@@ -89,7 +89,7 @@ def _background(
     """The diagonal, `up` and `down` of SparseFlattening. The subsets J are numbered by size, then rank."""
     n = len(vertex_weights)
     halves = halves_of(n, half)
-    weights = np.array(vertex_weights, float)[halves].prod(axis=1)
+    weights = subset_products(np.array(vertex_weights, float), half)
     parts = [part for size in range(half) for part in combinations(range(half), size)]
     first_of_size = np.cumsum([0] + [comb(n, size) for size in range(half)])
     subsets = np.stack([first_of_size[len(part)] + rank(halves[:, part], n) for part in parts], axis=1)

@@ -13,14 +13,16 @@ from numba import njit
 
 from qkikuchi.classical.kernel.flattening import table_of
 from qkikuchi.classical.tensor import CentredTensor
-from qkikuchi.hypergraph.subsets import all_subsets, binomials, rank
+from qkikuchi.hypergraph.subsets import all_subsets, binomials, rank, subset_products
 
 
 class LowestProduct:
     def __init__(self, tensor: CentredTensor, dtype: np.dtype) -> None:
         self._table = table_of(tensor, dtype)
         self._vertices, self._half, self._scale = tensor.vertices, tensor.order // 2, float(tensor.scale)
-        self._weights = None if tensor.weights is None else _products(tensor.weights, self._half, dtype)
+        self._weights = (
+            None if tensor.weights is None else subset_products(tensor.weights.astype(dtype), self._half)
+        )
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
         product = self._table @ x
@@ -30,15 +32,6 @@ class LowestProduct:
             background *= self._scale
             product -= background
         return product
-
-
-def _products(weights: np.ndarray, size: int, dtype: np.dtype) -> np.ndarray:
-    """w_P for every subset of this size."""
-    products = weights.astype(dtype)
-    for below in range(1, size):
-        tops = enumerate(weights.tolist())
-        products = np.concatenate([weight * products[: comb(top, below)] for top, weight in tops])
-    return products
 
 
 def _sum_disjoint(z: np.ndarray, n: int, half: int) -> np.ndarray:
