@@ -13,7 +13,7 @@ from qkikuchi.classical.contraction import contracted_entries, matrix_order
 from qkikuchi.classical.draws import draws_to_reach
 from qkikuchi.classical.operator import product_cost
 from qkikuchi.classical.sizes import Shape
-from qkikuchi.errors import InputError
+from qkikuchi.errors import InputError, TooLarge
 from qkikuchi.hypergraph.checks import require_whole_number
 from qkikuchi.hypergraph.hypergraph import Hypergraph
 
@@ -21,6 +21,7 @@ from qkikuchi.hypergraph.hypergraph import Hypergraph
 PAIRWISE_SHARE = Fraction(1, 5)
 
 _FEWEST_DRAWS = 125
+_MOST_DRAWS = 10_000_000
 _FULL_ORDER_SECONDS = 200
 _PAIRWISE_SECONDS = 1000  # these draws mostly stop early, and their bound is the weaker
 _PRODUCTS_PER_SOLVE = 40
@@ -45,10 +46,14 @@ def full_order_allowance(
     """An odd order always gets draws: its entries share edges, so no bound holds for it."""
     cost = 0.0 if shape.order % 2 else full_order_seconds(hypergraph, shape, theta) / _FULL_ORDER_SECONDS
     allowance = _allowance(1 - PAIRWISE_SHARE, significance, cost)
+    fewest = draws_to_reach(allowance.significance) - 1
+    if (allowance.draws or draws) and fewest > _MOST_DRAWS:
+        raise TooLarge(f"Significance {significance} needs over {_MOST_DRAWS:,} draws. Try a higher one.")
     if draws is None:
         return allowance
-    fewest = draws_to_reach(allowance.significance) - 1
-    require_whole_number(f"At significance {significance}, the number of draws", draws, max(fewest, 1))
+    require_whole_number(
+        f"At significance {significance}, the number of draws", draws, max(fewest, 1), _MOST_DRAWS
+    )
     return replace(allowance, draws=draws)
 
 

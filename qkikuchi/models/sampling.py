@@ -5,6 +5,7 @@ number of kinds, never the number of p-sets.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from fractions import Fraction
 from math import comb
 from types import MappingProxyType
 
@@ -37,6 +38,11 @@ class PlantedHypergraph(Hypergraph):
         return MappingProxyType(self._labels)
 
 
+def require_sample_room(expected_edges: float | Fraction, order: int) -> None:
+    planned = int(min(expected_edges, MAX_EDGES + 1))
+    require_capacity(edges=planned, incidences=2 * order * planned, advice=_ADVICE)
+
+
 def sample_edges(
     labels: np.ndarray, order: int, communities: int, probability: EdgeProbability, rng: np.random.Generator
 ) -> np.ndarray:
@@ -48,8 +54,7 @@ def sample_edges(
         chances = probability(counts)
         sets = np.where(chances > 0, _sets_of_each_kind(counts, populations), 0.0)
         expected += float(sets @ chances)
-        planned = int(min(expected, MAX_EDGES + 1))
-        require_capacity(edges=planned, incidences=2 * order * planned, advice=_ADVICE)
+        require_sample_room(expected, order)
         dense = chances > 0.5
         # A Poisson number of throws at rate -log(1 - q) hits each set, independently, with probability q.
         throws = np.repeat(np.flatnonzero(~dense), rng.poisson(-sets[~dense] * np.log1p(-chances[~dense])))

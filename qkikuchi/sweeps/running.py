@@ -2,13 +2,16 @@
 
 from collections import defaultdict
 from contextlib import closing
+from fractions import Fraction
 from functools import partial
+from math import comb
 
 import numpy as np
 
 from qkikuchi.classical.contraction import matrix_order
 from qkikuchi.classical.executors.choice import current_executor
 from qkikuchi.classical.operator import require_fit
+from qkikuchi.models.sampling import require_sample_room
 from qkikuchi.progress import Progress
 from qkikuchi.sweeps.scenario import Cell, Scenario
 from qkikuchi.sweeps.store import Store
@@ -39,10 +42,12 @@ def run_cells(
 
 
 def require_room(scenario: Scenario, cells: list[Cell]) -> None:
-    """Refuse a grid whose largest matrix does not fit this machine."""
+    """Refuse a grid whose largest matrix or sample does not fit this machine."""
     largest = max(cells, key=lambda cell: cell.rows)
     order = matrix_order(scenario.tested_order or scenario.model_of(largest).order)
     require_fit(largest.n, order, largest.level, np.float32)
+    widest = scenario.model_of(max(cells, key=lambda cell: cell.n))
+    require_sample_room(Fraction(scenario.theta) * comb(widest.n, widest.order), widest.order)
 
 
 def _trial_count(scenario: Scenario, cell: Cell) -> int:

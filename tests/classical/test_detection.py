@@ -225,7 +225,9 @@ def test_the_pairwise_bound_finds_a_strong_signal(monkeypatch):
     [
         ({"significance": 0}, "between 0 and 1"),
         ({"significance": np.nan}, "between 0 and 1"),
-        ({"draws": 50}, "at least 124"),
+        ({"draws": 50}, "from 124 to"),
+        ({"draws": 10**12}, "to 10000000"),
+        ({"draws": 200, "significance": 1e-12}, "over 10,000,000 draws"),
         ({"seed": -1}, "seed"),
     ],
 )

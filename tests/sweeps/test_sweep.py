@@ -164,3 +164,9 @@ def test_a_marginal_tensor_sums_over_the_larger_sets():
 def test_other_models_are_detected_and_recovered(model, folder):
     (row,) = qkikuchi.sweep(model | {"trials": 5, "draws": 19}, folder / "other").cells
     assert min(row["power"], row["recovery"]) >= 0.75
+
+
+def test_a_sample_too_large_is_refused_before_the_folder_is_claimed(tmp_path):
+    with pytest.raises(qkikuchi.TooLarge, match="50,000,000 edges"):
+        qkikuchi.sweep(SETTINGS | {"n": [10, 1000], "level": 2}, tmp_path / "out")
+    assert not (tmp_path / "out").exists()
