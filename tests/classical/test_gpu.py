@@ -1,19 +1,32 @@
+import sys
 from itertools import islice
 
+import cupy_stand_in
 import numpy as np
 import pytest
 from kernel_cases import assert_close, real_tensor
 from oracles import brute_force_kikuchi
 
+from qkikuchi.classical import kernel
 from qkikuchi.classical.kernel.method import Method
 from qkikuchi.classical.lanczos import spectral_measures, top_eigenvector
 from qkikuchi.classical.operator import KikuchiOperator
 
-cupy = pytest.importorskip("cupy", exc_type=ImportError)
-pytestmark = pytest.mark.skipif(not cupy.is_available(), reason="needs an NVIDIA GPU")
+
+@pytest.fixture(autouse=True, params=["gpu", "stand-in"])
+def machine(request, monkeypatch):
+    if request.param == "gpu":
+        if not pytest.importorskip("cupy", exc_type=ImportError).is_available():
+            pytest.skip("needs an NVIDIA GPU")
+    else:
+        for name, module in cupy_stand_in.modules().items():
+            monkeypatch.setitem(sys.modules, name, module)
+    yield
+    sys.modules.pop(f"{kernel.__name__}.gpu", None)  # it holds on to whichever CuPy it imported
+    vars(kernel).pop("gpu", None)
 
 
-@pytest.mark.parametrize(("n", "order", "level"), [(9, 2, 3), (9, 4, 2), (11, 4, 5), (9, 4, 6), (10, 6, 4)])
+@pytest.mark.parametrize(("n", "order", "level"), [(9, 2, 3), (9, 4, 2), (10, 4, 5), (9, 4, 6), (10, 6, 4)])
 @pytest.mark.parametrize(("density", "background"), [(0.4, True), (0.4, False), (0, True), (0, False)])
 def test_the_gpu_gives_equation_12(n, order, level, density, background, monkeypatch):
     monkeypatch.setattr("qkikuchi.classical.kernel.gpu._TILE_ENTRIES", 1000)  # several tiles
