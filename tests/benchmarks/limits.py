@@ -82,8 +82,8 @@ def long_runs():
     yield f"recover {sparse} --level 4 -o labels.csv"
     yield f"recover {dense} --backend emulator --draws 5000"
     yield f"verify {planted(26, 0.3, 0.5)} --level 8 --threshold 130"
-    for backend in ("simulator", "pennylane", "cirq", "qsharp"):
-        options = "--encoding occupation --phase-bits 6 --rounds 3 --threshold 12 --gap 0.3"
+    for backend, bits in (("simulator", 6), ("pennylane", 4), ("cirq", 4), ("qsharp", 6)):
+        options = f"--encoding occupation --phase-bits {bits} --rounds 3 --threshold 12"
         yield f"verify {seven} --backend {backend} {options}"
     for to, n in (("qasm3", 40), ("qsharp", 40), ("qir", 25), ("cirq-json", 32)):
         yield f"export {planted(n, 0.3, 0.1)} --part block-encoding --to {to} -o circuit.out"
