@@ -105,6 +105,11 @@ class Recovery:
         if self.communities:
             lines = [f"Found {self.communities} communities, {evidence}.", *meaning(self.marginal_order), ""]
             lines += self._table() + (["", *self.quantum.lines()] if self.quantum else [])
+        elif self.p_value <= self.significance:
+            lines = [
+                f"The data departs from the null model, {evidence}.",
+                "The best labels explain it no better than degrees alone, so no partition is given.",
+            ]
         else:
             lines = [f"There is no evidence of communities, {evidence}, so no partition is given."]
         return "\n".join([*lines, "", "Notes", *(f"  {note}" for note in self.notes)])

@@ -12,6 +12,7 @@ from scipy.sparse.linalg import LinearOperator
 
 from qkikuchi.classical.bernstein import BernsteinBound
 from qkikuchi.classical.budget import Allowance
+from qkikuchi.classical.degree_trend import LessDegreeTrend
 from qkikuchi.classical.draws import child
 from qkikuchi.classical.extremes import Extremes, TwoSidedDraw, extremes
 from qkikuchi.classical.nulls import DegreeNull
@@ -38,7 +39,12 @@ class PairwiseOperator(LinearOperator):
             own = np.bincount(edges.ravel(), minlength=vertices)
             degrees += own
             self._diagonal += own / (edges.shape[1] - 1) - own**2 / edges.size
+        self._degrees = degrees
         self.normaliser = np.where(degrees > 0, (degrees + degrees[degrees > 0].mean()) ** -0.5, 0.0)
+
+    def discounted(self) -> LinearOperator:
+        """What the test looks at, in the data and in the draws alike."""
+        return LessDegreeTrend(self, self._degrees, self.normaliser)
 
     def dense(self) -> np.ndarray:
         n = self.shape[0]
@@ -87,7 +93,8 @@ class PairwiseDraw(TwoSidedDraw):
     vertices: int
 
     def extremes(self, rng: np.random.Generator) -> Extremes:
-        return extremes(PairwiseOperator([null.draw(rng) for null in self.nulls], self.vertices), rng)
+        drawn = PairwiseOperator([null.draw(rng) for null in self.nulls], self.vertices)
+        return extremes(drawn.discounted(), rng)
 
 
 def pairwise_test(
@@ -101,7 +108,7 @@ def pairwise_test(
     layers, n = layers_of(hypergraph), len(hypergraph.vertices)
     rng = np.random.default_rng(child(seed, 0))
     operator = PairwiseOperator(layers, n)
-    ends = extremes(operator, rng)
+    ends = extremes(operator.discounted(), rng)
     task = PairwiseDraw(tuple(DegreeNull.around(edges, rng) for edges in layers), n)
     if allowance.draws:
         task = task.aligned(child(seed, 2))

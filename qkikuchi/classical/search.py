@@ -37,6 +37,14 @@ class Finding:
     notes: tuple[str, ...] = field(repr=False)
     statistic: str  # the one that a plot should show: "pairs", "eigenvalue" or "evidence"
 
+    @property
+    def explains_pairs(self) -> bool:
+        """Pairs can depart from the null in ways that no partition explains, so labels must beat having none.
+
+        The full order's faint but correct labels often do not, and their own null draws judge them.
+        """
+        return self.recovered is not None and self.recovered.evidence > 0
+
 
 @dataclass(eq=False)
 class Search:
@@ -53,14 +61,8 @@ class Search:
         self._check_options()
         layers = layers_of(self.hypergraph)
         pairs = recover_from_pairs(layers, len(self.hypergraph.vertices), self.communities)
-        bound = exchange_p_value(layers, pairs.labels, pairwise_gain, Stream.EXCHANGES.of(self.seed))
-        if bound <= self._overwhelming:
-            return self._in_pairs(pairs, bound, _BOUND_NOTE)
-        if self._rejecting_pairwise:
-            allowance = pairwise_allowance(self.hypergraph, self.significance)
-            source = f"{allowance.draws:,} null draws" if allowance.draws else "a Bernstein bound"
-            p_value = float(self._rejecting_pairwise.p_value / allowance.share)
-            return self._in_pairs(pairs, p_value, f"The p-value comes from {source} for the pairs.")
+        if (finding := self._by_pairs(layers, pairs)) and finding.explains_pairs:
+            return finding
         order = self.sizes.order
         recovered, bound = (pairs, 1.0) if order == 2 else self._from_full_order()
         if bound <= self._overwhelming:
@@ -71,7 +73,10 @@ class Search:
             return self._by_evidence(recovered)
         test = self.test
         found = recovered if test.marginal_order else None
-        return Finding(test.marginal_order, test.p_value, found, test, test.notes, "eigenvalue")
+        finding = Finding(test.marginal_order, test.p_value, found, test, test.notes, "eigenvalue")
+        if test.marginal_order == 2 and not finding.explains_pairs:
+            return replace(finding, marginal_order=None, recovered=None)
+        return finding
 
     @cached_property
     def sizes(self) -> Sizes:
@@ -140,6 +145,17 @@ class Search:
             raise InputError(f"There is no device {self._device!r}. Try 'cpu' or 'cuda'.")
         if self.matrix.keys() & {"order", "level"} or "draws" in self.options:
             self._allowance()
+
+    def _by_pairs(self, layers: list[np.ndarray], pairs: Recovered) -> Finding | None:
+        bound = exchange_p_value(layers, pairs.labels, pairwise_gain, Stream.EXCHANGES.of(self.seed))
+        if bound <= self._overwhelming:
+            return self._in_pairs(pairs, bound, _BOUND_NOTE)
+        if self._rejecting_pairwise:
+            allowance = pairwise_allowance(self.hypergraph, self.significance)
+            source = f"{allowance.draws:,} null draws" if allowance.draws else "a Bernstein bound"
+            p_value = float(self._rejecting_pairwise.p_value / allowance.share)
+            return self._in_pairs(pairs, p_value, f"The p-value comes from {source} for the pairs.")
+        return None
 
     def _by_evidence(self, recovered: Recovered) -> Finding:
         sizes, allowance = self.sizes, self._allowance()

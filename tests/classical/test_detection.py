@@ -234,3 +234,16 @@ def test_the_pairwise_bound_finds_a_strong_signal(monkeypatch):
 def test_impossible_options_are_refused(options, cause):
     with pytest.raises(InputError, match=cause):
         classical_test(PLANTED, **options)
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2])
+def test_hubs_whose_chances_are_capped_are_no_community(seed):
+    hypergraph = lognormal_null(40, 4, 0.1, 0.8, np.random.default_rng(seed + 5))
+    assert classical_test(hypergraph, seed=0, **QUICK).verdict == "random"
+
+
+def test_communities_that_differ_in_degree_still_show_in_pairs():
+    sets = np.array(list(combinations(range(40), 4)))
+    chances = np.array([0.07, 0.05, 0.05, 0.05, 0.2])[(sets < 20).sum(axis=1)]
+    hypergraph = Hypergraph(sets[np.random.default_rng(0).random(len(sets)) < chances])
+    assert classical_test(hypergraph, seed=0, **QUICK).marginal_order == 2

@@ -190,3 +190,11 @@ def test_the_exchange_bound_is_fooled_by_no_labelling_of_a_null(gain):
     by_degree = np.argsort(np.argsort(np.bincount(null.ravel()))) // 15
     fitted = refine([WholeEdges(null, 30)], np.arange(30) % 2, 2).labels
     assert [exchange_p_value([null], labels, gain, seed) for labels in (by_degree, fitted)] == [1, 1]
+
+
+def test_labels_that_explain_pairs_no_better_than_none_are_withheld():
+    graph = assortative(40, 2, 200, 0.85, np.random.default_rng(0))
+    assert recover(graph, 2, **QUICK).communities == 2
+    result = recover(graph, 30, **QUICK)
+    assert (result.communities, result.marginal_order) == (0, None)
+    assert "no better than degrees" in str(result)
