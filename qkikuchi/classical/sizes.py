@@ -19,6 +19,8 @@ MOST_ROWS_AT_DEFAULT_ODD_ORDER = 1_000_000  # no bound can stand in for an odd o
 MOST_ROWS_AT_FULL_LEVEL = 100_000
 MOST_CONTRACTED_ENTRIES = 12_000_000  # of the flattening
 
+_STRAY_RATIO = 20
+
 
 @dataclass(frozen=True, eq=False)
 class Shape:
@@ -72,8 +74,10 @@ def choose_shape(
         notes.append("By default, the null model keeps every vertex's degree.")
     null = choose_null(null, theta)
     if order is None:
-        order = _default_order(hypergraph)
+        order, strays = _default_order(hypergraph)
         notes.append(f"Order {order} was chosen by default.")
+        for size in strays:
+            notes.append(f"Size {size} was passed over, with only {counted(hypergraph.sizes[size], 'edge')}.")
     require_whole_number("The order", order, 2)
     n, half = len(hypergraph.vertices), matrix_order(order) // 2
     degrees = np.bincount(require_order(hypergraph, order).ravel(), minlength=n)
@@ -100,8 +104,11 @@ def require_pairs(hypergraph: Hypergraph) -> None:
         )
 
 
-def _default_order(hypergraph: Hypergraph) -> int:
-    """4, else the smallest size above 2, else 2, passing over sizes whose matrix is out of reach."""
+def _default_order(hypergraph: Hypergraph) -> tuple[int, list[int]]:
+    """4, else the smallest size above 2, else 2, passing over sizes whose matrix is out of reach.
+
+    Also gives the sizes that were passed over as strays: too few edges to test, beside a far commoner size.
+    """
     require_pairs(hypergraph)
     sizes = [size for size in hypergraph.sizes if size > 1]
 
@@ -112,8 +119,18 @@ def _default_order(hypergraph: Hypergraph) -> int:
             return rows <= MOST_ROWS_AT_DEFAULT_ODD_ORDER and not _cannot_contract(degrees, size)
         return rows <= MOST_ROWS_AT_DEFAULT_ORDER
 
-    preferred = sorted(sizes, key=lambda size: (size != 4, size == 2, size))
-    return next(filter(within_reach, preferred), min(sizes, key=lambda size: (size % 2, size)))
+    def is_stray(size: int) -> bool:
+        edges = hypergraph.sizes[size]
+        commoner = (other for other in sizes if other > 2 and hypergraph.sizes[other] > _STRAY_RATIO * edges)
+        return edges < len(hypergraph.vertices) and any(map(within_reach, commoner))
+
+    strays = []
+    for size in sorted(sizes, key=lambda size: (size != 4, size == 2, size)):
+        if is_stray(size):
+            strays.append(size)
+        elif within_reach(size):
+            return size, strays
+    return min(sizes, key=lambda size: (size % 2, size)), strays
 
 
 def _cannot_contract(degrees: np.ndarray, order: int) -> InputError | None:

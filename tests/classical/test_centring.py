@@ -118,3 +118,11 @@ def test_a_hypergraph_with_no_usable_size_is_refused(edges, cause):
 def test_a_level_that_cannot_fit_is_refused():
     with pytest.raises(TooLarge):
         choose_sizes(Hypergraph(np.arange(400).reshape(-1, 4)), level=12)
+
+
+@pytest.mark.parametrize(("quadruples", "order"), [(1, 3), (11, 4)])
+def test_a_few_stray_edges_do_not_set_the_order(quadruples, order):
+    triples = [(i, j, k) for i in range(12) for j in range(i) for k in range(j)]
+    chosen = choose_sizes(Hypergraph([*triples, *((i + np.arange(4)) % 12 for i in range(quadruples))]))
+    assert chosen.order == order
+    assert ("Size 4 was passed over, with only 1 edge." in chosen.notes) == (order == 3)
