@@ -126,6 +126,12 @@ class Detection:
                 f"{'':13}bottom eigenvalue {self.bottom_eigenvalue:.5g}, "
                 f"below its threshold {self.bottom_threshold:.5g}"
             )
+        elif side == "within" and self.marginal_order == 2:
+            lines.append(f"{'':13}the verdict comes from the pairwise test")
+        elif side == "within" and self.marginal_order:
+            lines.append(
+                f"{'':13}the verdict comes from labels that fit far too well for chance; see `recover`"
+            )
         if self.quantum:
             lines += ["", *self.quantum.lines(), *self._disagreement(self.quantum)]
         return "\n".join([*lines, "", "Notes", *(f"  {note}" for note in self.notes)])

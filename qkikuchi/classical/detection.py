@@ -5,10 +5,13 @@ from fractions import Fraction
 
 import numpy as np
 
+from qkikuchi.classical.bounded_labels import BOUND_NOTE, bounded_labels
 from qkikuchi.classical.budget import pairwise_allowance
 from qkikuchi.classical.calibration import Calibration, Stream, calibrate
+from qkikuchi.classical.exchange_bound import OVERWHELMING, could_be_overwhelming
 from qkikuchi.classical.full_order import kikuchi_extremes
 from qkikuchi.classical.lanczos import top_eigenvalue
+from qkikuchi.classical.likelihood import can_tabulate
 from qkikuchi.classical.operator import KikuchiOperator
 from qkikuchi.classical.pairwise import pairwise_test
 from qkikuchi.classical.sizes import Sizes, choose_sizes
@@ -72,6 +75,11 @@ def classical_test(
         p_value = min(p_value, pairwise.p_value / pairs.share)
         marginal_order = 2 if pairwise.p_value <= pairs.significance else marginal_order
     notes = (*calibration.notes, _pairwise_note(hypergraph, pairs.draws))
+    if marginal_order is None and _labels_are_worth_a_try(calibration):
+        enough = OVERWHELMING * significance
+        bound = bounded_labels(hypergraph, calibration, None, enough, calibration.seed, device, progress)[1]
+        if bound <= enough:
+            p_value, marginal_order, notes = Fraction(bound), calibration.order, (*notes, BOUND_NOTE)
     operator = KikuchiOperator(tensor, level, np.float64, device)
     return ClassicalTest(
         **vars(replace(calibration, notes=notes)),
@@ -82,6 +90,13 @@ def classical_test(
         marginal_order=marginal_order,
         full_order_p_value=float(full_order),
     )
+
+
+def _labels_are_worth_a_try(calibration: Calibration) -> bool:
+    """Sparse edges can hide a signal from the eigenvalue and not from labels, which cost a few draws."""
+    tensor = calibration.centred
+    affordable = calibration.full_order_allowance.draws > 0 and can_tabulate(tensor.order, 2, tensor.vertices)
+    return tensor.order > 2 and affordable and could_be_overwhelming(tensor.edges)
 
 
 def _pairwise_note(hypergraph: Hypergraph, draws: int) -> str:

@@ -8,7 +8,7 @@ over every labelling and stake, large winnings are rare even for labels that wer
 """
 
 from collections.abc import Callable, Sequence
-from math import log
+from math import log, log2
 
 import numpy as np
 
@@ -30,6 +30,11 @@ def full_order_gain(size: int, communities: int) -> np.ndarray:
     """An edge is worth the block model's f (Eq. 1)."""
     inside = np.arange(size + 1)
     return np.diff((1 - 1 / communities) ** inside * (-1 / communities) ** (size - inside))
+
+
+def could_be_overwhelming(edges: np.ndarray) -> bool:
+    """A pair of edges at most doubles the winnings, and a vertex at least doubles the labellings."""
+    return len(edges) // 2 > len(np.unique(edges)) - log2(OVERWHELMING)
 
 
 def exchange_p_value(

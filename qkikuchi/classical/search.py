@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from qkikuchi.classical.bounded_labels import BOUND_NOTE, bounded_labels
 from qkikuchi.classical.budget import Allowance, full_order_allowance, full_order_seconds, pairwise_allowance
 from qkikuchi.classical.calibration import Stream, null_model
 from qkikuchi.classical.centring import choose_null
 from qkikuchi.classical.detection import ClassicalTest, classical_test
 from qkikuchi.classical.evidence_test import NEGLIGIBLE, EvidenceDraw
-from qkikuchi.classical.exchange_bound import OVERWHELMING, exchange_p_value, full_order_gain, pairwise_gain
-from qkikuchi.classical.full_order import kikuchi_extremes
+from qkikuchi.classical.exchange_bound import OVERWHELMING, exchange_p_value, pairwise_gain
 from qkikuchi.classical.pairwise import layers_of, pairwise_test
-from qkikuchi.classical.recovery import Recovered, explains_better, extend, recover_from_pairs, recover_labels
+from qkikuchi.classical.recovery import Recovered, explains_better, extend, recover_from_pairs
 from qkikuchi.classical.sequential import Comparison, compare_with_draws
 from qkikuchi.classical.sizes import Shape, Sizes, choose_shape, choose_sizes, require_pairs
 from qkikuchi.errors import InputError
@@ -25,7 +25,6 @@ from qkikuchi.progress import Progress, silent
 # Where the full order is worth a look although pairs carry signal: its share of the edges, and its cost.
 _LEAST_SHARE = 0.25
 _MOST_SECONDS = 2.0
-_BOUND_NOTE = "The evidence is overwhelming, so the p-value is a rigorous bound and not from null draws."
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,9 +65,7 @@ class Search:
         order = self.sizes.order
         recovered, bound = (pairs, 1.0) if order == 2 else self._from_full_order()
         if bound <= self._overwhelming:
-            return Finding(
-                order, bound, recovered, self.sizes, (*self.sizes.notes, _BOUND_NOTE), "eigenvalue"
-            )
+            return Finding(order, bound, recovered, self.sizes, (*self.sizes.notes, BOUND_NOTE), "eigenvalue")
         if order > 2 and self._allowance().draws:
             return self._by_evidence(recovered)
         test = self.test
@@ -149,7 +146,7 @@ class Search:
     def _by_pairs(self, layers: list[np.ndarray], pairs: Recovered) -> Finding | None:
         bound = exchange_p_value(layers, pairs.labels, pairwise_gain, Stream.EXCHANGES.of(self.seed))
         if bound <= self._overwhelming:
-            return self._in_pairs(pairs, bound, _BOUND_NOTE)
+            return self._in_pairs(pairs, bound, BOUND_NOTE)
         if self._rejecting_pairwise:
             allowance = pairwise_allowance(self.hypergraph, self.significance)
             source = f"{allowance.draws:,} null draws" if allowance.draws else "a Bernstein bound"
@@ -191,23 +188,12 @@ class Search:
         return matters and full_order_seconds(self.hypergraph, shape) <= _MOST_SECONDS
 
     def _from_full_order(self) -> tuple[Recovered, float]:
-        """The labels from whichever end of the spectrum has more evidence, and their exchange bound."""
-        sizes, rng = self.sizes, np.random.default_rng(Stream.RECOVERY.of(self.seed))
-        layers = [self.hypergraph.edges_of(sizes.order)]
-        candidates: list[tuple[Recovered, float]] = []
-        signs = [1]  # a contraction squares the sign away
-        if sizes.order % 2 == 0:
-            ends = kikuchi_extremes(sizes.tensor, sizes.level, rng, self._device)
-            signs = [1, -1] if ends.top >= -ends.bottom else [-1, 1]
-        for sign in signs:
-            self.progress("Recovering", len(candidates), len(signs))
-            tensor = replace(sizes.centred, scale=sign * sizes.centred.scale)
-            recovered = recover_labels(tensor, sizes.level, self.communities, rng, self._device)
-            recovered = recovered.among(sizes.vertices, sizes.kept)
-            bound = exchange_p_value(
-                layers, recovered.labels, full_order_gain, Stream.EXCHANGES.of(self.seed)
-            )
-            candidates.append((recovered, bound))
-            if bound <= self._overwhelming:
-                break
-        return max(candidates, key=lambda candidate: candidate[0].strength)
+        return bounded_labels(
+            self.hypergraph,
+            self.sizes,
+            self.communities,
+            self._overwhelming,
+            self.seed,
+            self._device,
+            self.progress,
+        )

@@ -11,7 +11,7 @@ from instances import assortative, lognormal_null
 from oracles import brute_force_kikuchi
 from scipy.stats import binom
 
-from qkikuchi import recover
+from qkikuchi import detect, recover
 from qkikuchi.classical import budget
 from qkikuchi.classical.budget import Allowance
 from qkikuchi.classical.centring import centre
@@ -247,3 +247,11 @@ def test_communities_that_differ_in_degree_still_show_in_pairs():
     chances = np.array([0.07, 0.05, 0.05, 0.05, 0.2])[(sets < 20).sum(axis=1)]
     hypergraph = Hypergraph(sets[np.random.default_rng(0).random(len(sets)) < chances])
     assert classical_test(hypergraph, seed=0, **QUICK).marginal_order == 2
+
+
+def test_labels_find_a_sparse_signal_that_the_eigenvalue_misses():
+    result = detect(HSBM(60, 4, 2, 0.005, 0.02).sample(4), backend="classical", seed=0, level=2)
+    assert result.eigenvalue < result.threshold
+    assert (result.verdict, result.marginal_order) == ("planted", 4)
+    assert result.p_value < 1e-14
+    assert "the verdict comes from labels" in str(result)
