@@ -14,6 +14,7 @@ from qkikuchi.classical.centring import choose_null
 from qkikuchi.classical.detection import ClassicalTest, classical_test
 from qkikuchi.classical.evidence_test import NEGLIGIBLE, EvidenceDraw
 from qkikuchi.classical.exchange_bound import OVERWHELMING, exchange_p_value, pairwise_gain
+from qkikuchi.classical.likelihood import can_tabulate
 from qkikuchi.classical.pairwise import layers_of, pairwise_test
 from qkikuchi.classical.recovery import Recovered, explains_better, extend, recover_from_pairs
 from qkikuchi.classical.sequential import Comparison, compare_with_draws
@@ -185,7 +186,9 @@ class Search:
         except InputError:  # no default matrix is within reach, and pairs have answered
             return False
         matters = shape.order > 2 and shape.edges >= _LEAST_SHARE * sum(self.hypergraph.sizes.values())
-        return matters and full_order_seconds(self.hypergraph, shape) <= _MOST_SECONDS
+        k, n = self.communities or 2, len(np.unique(self.hypergraph.edges_of(shape.order)))
+        possible = k <= n and can_tabulate(shape.order, k, n)
+        return matters and possible and full_order_seconds(self.hypergraph, shape) <= _MOST_SECONDS
 
     def _from_full_order(self) -> tuple[Recovered, float]:
         return bounded_labels(

@@ -74,6 +74,8 @@ def test_a_higher_order_signal_that_leaks_into_pairs_keeps_all_its_communities()
     chances = model.probability(np.eye(3, dtype=int)[truth[sets]].sum(axis=1))
     result = recover(sets[np.random.default_rng(0).random(len(sets)) < chances], **QUICK)
     assert (result.marginal_order, score(result, truth)) == (2, 1)
+    assert "The labels come from order 4" in str(result)
+    assert "pairwise methods will do" not in str(result)
 
 
 def test_edges_of_every_size_label_their_vertices_and_the_rest_stay_unassigned():
@@ -198,3 +200,8 @@ def test_labels_that_explain_pairs_no_better_than_none_are_withheld():
     result = recover(graph, 30, **QUICK)
     assert (result.communities, result.marginal_order) == (0, None)
     assert "no better than degrees" in str(result)
+
+
+def test_many_given_communities_are_not_refused_for_the_full_orders_sake():
+    edges = [edge for start in range(0, 300, 6) for edge in combinations(range(start, start + 6), 4)]
+    assert score(recover(edges, 50, seed=0), np.arange(300) // 6) == 1
