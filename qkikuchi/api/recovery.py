@@ -103,7 +103,7 @@ class Recovery:
     def __repr__(self) -> str:
         evidence = f"with p = {self.p_value:.2g} at significance {self.significance:g} (seed {self.seed})"
         if self.communities:
-            lines = [f"Found {self.communities} communities, {evidence}.", *meaning(self.marginal_order), ""]
+            lines = [f"Found {self.communities} communities, {evidence}.", *self._meaning(), ""]
             lines += self._table() + (["", *self.quantum.lines()] if self.quantum else [])
         elif self.p_value <= self.significance:
             lines = [
@@ -113,6 +113,14 @@ class Recovery:
         else:
             lines = [f"There is no evidence of communities, {evidence}, so no partition is given."]
         return "\n".join([*lines, "", "Notes", *(f"  {note}" for note in self.notes)])
+
+    def _meaning(self) -> list[str]:
+        if self.marginal_order == 2 and self.order not in (None, 2) and not self.quantum:
+            return [
+                "Pairs show only part of the signal (marginal order 2). "
+                f"The labels come from order {self.order}, which shows more."
+            ]
+        return meaning(self.marginal_order)
 
     def _table(self) -> list[str]:
         lines = ["  community  vertices  mean confidence  members"]
