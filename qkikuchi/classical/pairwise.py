@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from math import log
+from math import log, sqrt
 
 import numpy as np
 from numba import njit
@@ -45,6 +45,14 @@ class PairwiseOperator(LinearOperator):
     def discounted(self) -> LinearOperator:
         """What the test looks at, in the data and in the draws alike."""
         return LessDegreeTrend(self, self._degrees, self.normaliser)
+
+    def noise_edge(self) -> float:
+        """About where a null's spectrum ends: twice the root of a typical row's variance."""
+        variance = 0.0
+        for edges in self._layers:
+            rows = np.bincount(edges.ravel(), minlength=self.shape[0]) * self.normaliser**2
+            variance += rows @ rows / (edges.size * (edges.shape[1] - 1))
+        return 2 * sqrt(variance)
 
     def dense(self) -> np.ndarray:
         n = self.shape[0]

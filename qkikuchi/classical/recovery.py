@@ -28,8 +28,10 @@ from qkikuchi.errors import TooLarge
 from qkikuchi.hypergraph.checks import require_whole_number
 
 MOST_ESTIMATED_COMMUNITIES = 64
+MOST_ESTIMATED_FROM_PAIRS = 128  # where the first 64 eigenvalues all stand out from noise
 
 _MOST_DENSE_VERTICES = 1500
+_MOST_WIDENED_VERTICES = 20_000
 _TOLERANCE = 1e-3
 _SKETCH_STEPS = 40
 _EDGES_PER_KIND = 20  # with fewer, a size's own affinities would be mostly noise
@@ -42,6 +44,7 @@ class Recovered(Partition):
     matrix: np.ndarray | None = field(
         repr=False
     )  # the one rounded, over the labelled vertices, if it was held
+    may_be_more: bool = False  # communities than the estimate could look for
 
     def among(self, vertices: int, kept: np.ndarray) -> "Recovered":
         """Over a hypergraph's vertices, of which a tensor kept these."""
@@ -106,12 +109,17 @@ def recover_from_pairs(layers: Sequence[np.ndarray], vertices: int, communities:
     covered, layers = _covered(layers, communities)
     n, operator = len(covered), PairwiseOperator(layers, len(covered))
     matrix = operator.dense() if n <= _MOST_DENSE_VERTICES else None
-    wanted = communities - 1 if communities else min(n // 2 + 1, MOST_ESTIMATED_COMMUNITIES)
-    strengths, eigenvectors = _leading(operator if matrix is None else matrix, wanted, "LM")
+    for most in (MOST_ESTIMATED_COMMUNITIES, MOST_ESTIMATED_FROM_PAIRS):
+        wanted = communities - 1 if communities else min(n // 2 + 1, most)
+        strengths, eigenvectors = _leading(operator if matrix is None else matrix, wanted, "LM")
+        may_be_more = not communities and most <= n // 2 and bool(strengths[-1] > operator.noise_edge())
+        if not may_be_more or n > _MOST_WIDENED_VERTICES:
+            break
     counts = [communities] if communities else range(int(np.argmin(np.diff(strengths))) + 2, wanted + 1)
     partition, rounded = best_partition(PairsOfEdges(layers, n), eigenvectors, counts)
     k = partition.communities
-    return _spread(refine(_model(layers, n, k), partition.labels, k), rounded, matrix, covered, vertices)
+    partition = refine(_model(layers, n, k), partition.labels, k)
+    return replace(_spread(partition, rounded, matrix, covered, vertices), may_be_more=may_be_more)
 
 
 def extend(recovered: Recovered, layers: Sequence[np.ndarray]) -> Recovered:

@@ -14,6 +14,7 @@ from qkikuchi.classical.centring import choose_null
 from qkikuchi.classical.detection import ClassicalTest, classical_test
 from qkikuchi.classical.evidence_test import NEGLIGIBLE, EvidenceDraw
 from qkikuchi.classical.exchange_bound import OVERWHELMING, exchange_p_value, pairwise_gain
+from qkikuchi.classical.islands import cut_off
 from qkikuchi.classical.likelihood import can_tabulate
 from qkikuchi.classical.pairwise import layers_of, pairwise_test
 from qkikuchi.classical.recovery import Recovered, explains_better, extend, recover_from_pairs
@@ -60,6 +61,9 @@ class Search:
     def find(self) -> Finding:
         self._check_options()
         layers = layers_of(self.hypergraph)
+        return _with_doubts(self._find(layers), layers)
+
+    def _find(self, layers: list[np.ndarray]) -> Finding:
         pairs = recover_from_pairs(layers, len(self.hypergraph.vertices), self.communities)
         if (finding := self._by_pairs(layers, pairs)) and finding.explains_pairs:
             return finding
@@ -200,3 +204,23 @@ class Search:
             self._device,
             self.progress,
         )
+
+
+def _with_doubts(finding: Finding, layers: list[np.ndarray]) -> Finding:
+    """Say what the labels cannot vouch for."""
+    recovered, notes = finding.recovered, finding.notes
+    if recovered is None:
+        return finding
+    if recovered.may_be_more:
+        notes += (
+            "There seem to be more communities than can be estimated, so these may each join several. "
+            "Give the number of communities.",
+        )
+    if (guessed := cut_off(layers, recovered.labels)).any():
+        chance = np.minimum(recovered.confidence, 1 / recovered.communities)
+        recovered = replace(recovered, confidence=np.where(guessed, chance, recovered.confidence))
+        notes += (
+            f"Labels are guesses for {counted(int(guessed.sum()), 'vertex', 'vertices')} that no path joins "
+            "to the main part of their community.",
+        )
+    return replace(finding, recovered=recovered, notes=notes)

@@ -205,3 +205,22 @@ def test_labels_that_explain_pairs_no_better_than_none_are_withheld():
 def test_many_given_communities_are_not_refused_for_the_full_orders_sake():
     edges = [edge for start in range(0, 300, 6) for edge in combinations(range(start, start + 6), 4)]
     assert score(recover(edges, 50, seed=0), np.arange(300) // 6) == 1
+
+
+def cliques(count, size, first=0):
+    starts = range(first, first + count * size, size)
+    return [pair for start in starts for pair in combinations(range(start, start + size), 2)]
+
+
+def test_over_64_communities_are_counted_or_their_number_is_asked_for():
+    counted, too_many = (recover(cliques(count, 6), seed=0) for count in (80, 140))
+    assert score(counted, np.arange(480) // 6) == 1
+    assert ["Give the number" in str(result) for result in (counted, too_many)] == [False, True]
+
+
+def test_islands_join_no_community_with_confidence():
+    result = recover(cliques(2, 30) + cliques(3, 6, first=60), 2, seed=0)
+    confidence = np.array(list(result.confidence.values()))
+    assert confidence[:60].min() > 0.99
+    assert confidence[60:].max() <= 0.5
+    assert "guesses for 18 vertices" in str(result)
