@@ -22,7 +22,7 @@ from qkikuchi.hypergraph.files import FilePath
 from qkikuchi.hypergraph.scenario import read_scenario
 from qkikuchi.models.block_model import BlockModel
 from qkikuchi.models.bounds import Exponents, low_degree_exponents
-from qkikuchi.models.specification import beside, block_model, read_affinity
+from qkikuchi.models.specification import beside, block_model, names_a_file, read_affinity
 
 KEYS = {
     "title": str,
@@ -81,7 +81,7 @@ class Scenario:
     epsilon: tuple[float, ...] = ()
     scaled_beta: tuple[float, ...] = ()  # beta over Theorem 41's scale
     order: int | None = None
-    f: np.ndarray | None = field(default=None, repr=False)
+    f: np.ndarray | str | None = field(default=None, repr=False)
     whiten: int | None = None
     tested_order: int | None = None
     measure: tuple[str, ...] = MEASURES
@@ -111,8 +111,14 @@ class Scenario:
         given |= {key: _axis(key, given[key]) for key in _AXES if key in given}
         if "measure" in given:
             given["measure"] = tuple(sorted(np.ravel(given["measure"]).tolist()))
-        if "f" in given:
-            given["f"] = read_affinity(given["f"], min(given.get("communities", [2])))
+        for key in given.keys() & {"theta", "significance"}:
+            if not isinstance(given[key], Real):
+                raise InputError(f"{key} cannot be {given[key]!r}. Try a number between 0 and 1.")
+        for key in given.keys() & {"order", "whiten"}:
+            require_whole_number(key, given[key], 0)
+        f = given.get("f", "")
+        if not isinstance(f, str) or names_a_file(f):  # text is parsed for each number of communities
+            given["f"] = read_affinity(f)
         return cls(**given)
 
     def __post_init__(self) -> None:

@@ -107,6 +107,9 @@ def test_other_peoples_tables_are_not_overwritten(tmp_path):
         ({"measure": ["speed"]}, "no measure"),
         ({"draws": 5}, "from 19"),
         ({"theta": 1}, "theta"),
+        ({"theta": "0.5"}, "theta cannot be '0.5'"),
+        ({"significance": "5%"}, "significance cannot be"),
+        ({"order": "four"}, "order cannot be"),
         ({"tested_order": 6}, "from 2 to 4"),
         ({"n": 500, "level": 9}, "Try level"),
     ],
@@ -170,3 +173,9 @@ def test_a_sample_too_large_is_refused_before_the_folder_is_claimed(tmp_path):
     with pytest.raises(qkikuchi.TooLarge, match="50,000,000 edges"):
         qkikuchi.sweep(SETTINGS | {"n": [10, 1000], "level": 2}, tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_f_as_text_serves_every_number_of_communities(tmp_path):
+    settings = {"n": 10, "level": 2, "theta": 0.5, "epsilon": 0.2, "trials": 2, "draws": 19}
+    result = qkikuchi.sweep(settings | {"f": "0000=1 1111=1", "communities": [2, 3]}, tmp_path)
+    assert [cell["communities"] for cell in result.cells] == [2, 3]
