@@ -8,8 +8,14 @@ keeps the uniform distribution.
 import numpy as np
 from numba import njit
 
+from qkikuchi.classical.kernel.lanes import inlined, prefetch
+
 _WORK_PER_CALL = 2**24  # vertex comparisons: a fraction of a second, so that Ctrl-C is heard
+_CACHED_EDGES = 2**14  # fewer gain nothing from being fetched ahead
+_AHEAD = 6  # proposals
 _EMPTY = np.uint64(0)
+
+Place = tuple[np.int64, np.int64]
 
 
 def swap_vertices(edges: np.ndarray, proposals: int, rng: np.random.Generator) -> np.ndarray:
@@ -41,9 +47,11 @@ def _enter(edges: np.ndarray, keys: np.ndarray, present: np.ndarray) -> None:
 @njit(cache=True, nogil=True)
 def _propose(edges: np.ndarray, keys: np.ndarray, present: np.ndarray, randomness: np.ndarray) -> None:
     count, size = edges.shape
-    for word in randomness:
-        first, i = _place(word >> np.uint64(32), count, size)
-        second, j = _place(word & np.uint64(2**32 - 1), count, size)
+    for turn, word in enumerate(randomness):
+        if count > _CACHED_EDGES and turn + 2 * _AHEAD < len(randomness):
+            _fetch_edges(edges, keys, randomness[turn + 2 * _AHEAD])
+            _fetch_slots(edges, keys, present, randomness[turn + _AHEAD])
+        (first, i), (second, j) = _places(word, count, size)
         u, v = edges[first, i], edges[second, j]
         repeats_a_vertex = False
         for k in range(size):
@@ -61,8 +69,29 @@ def _propose(edges: np.ndarray, keys: np.ndarray, present: np.ndarray, randomnes
         edges[first, i], edges[second, j] = v, u
 
 
+@inlined
+def _fetch_edges(edges: np.ndarray, keys: np.ndarray, word: np.uint64) -> None:
+    for edge, _ in _places(word, *edges.shape):
+        prefetch(edges.ctypes.data + edge * edges.strides[0])
+        prefetch(keys.ctypes.data + edge * keys.itemsize)
+
+
+@inlined
+def _fetch_slots(edges: np.ndarray, keys: np.ndarray, present: np.ndarray, word: np.uint64) -> None:
+    """Those that a proposal will look at, unless an earlier one changes its edges."""
+    (first, i), (second, j) = _places(word, *edges.shape)
+    change = _scramble(edges[first, i]) ^ _scramble(edges[second, j])
+    for key in (keys[first], keys[second], keys[first] ^ change, keys[second] ^ change):
+        prefetch(present.ctypes.data + np.int64(key & np.uint64(len(present) - 1)) * present.itemsize)
+
+
+@inlined
+def _places(word: np.uint64, count: int, size: int) -> tuple[Place, Place]:
+    return _place(word >> np.uint64(32), count, size), _place(word & np.uint64(2**32 - 1), count, size)
+
+
 @njit(inline="always")
-def _place(bits: np.uint64, count: int, size: int) -> tuple[np.int64, np.int64]:
+def _place(bits: np.uint64, count: int, size: int) -> Place:
     """A row and a column from 32 random bits: the whole and the fractional part of one product."""
     product = np.int64(bits) * count
     return product >> 32, ((product & (2**32 - 1)) * size) >> 32
