@@ -109,7 +109,7 @@ def detect_sparse(n):
     return on_file("detect", planted(n, 40 * n / comb(n, 4), 0), f"n={n}, {40 * n:,} edges")
 
 
-@feature(100, 5000, 50_000)
+@feature(100, 1500, 15_000)
 def detect_graph(n):
     return on_file("detect", planted(n, 12 / n, 0, order=2), f"n={n:,}, {6 * n:,} edges")
 

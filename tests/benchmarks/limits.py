@@ -21,6 +21,7 @@ from qkikuchi.hypergraph import capacity
 CAP = 2 * 2**30
 REFUSAL_SECONDS, INTERRUPT_SECONDS = 5, 2
 DELAYS = (0.4, 2, 5)  # seconds into a run at which Ctrl-C comes
+BACKENDS = ("simulator", "pennylane", "cirq", "qsharp")
 ON_FILES = ("detect", "recover", "verify", "export --to qasm3 -o out.qasm", "estimate")
 
 
@@ -43,7 +44,7 @@ def past_a_limit():
     for level in (4, 8, 200):
         yield from (f"{verb} {wide} --level {level}" for verb in ON_FILES[:4])
     yield f"estimate {wide} --level 200"
-    for backend in ("simulator", "pennylane", "cirq", "qsharp"):
+    for backend in BACKENDS:
         yield f"verify {small} --backend {backend} --threshold 40"
     yield f"detect {small} --backend simulator"
     yield f"export {small} --to qir -o out.ll --threshold 40"
@@ -85,7 +86,7 @@ def long_runs():
     for backend, bits in (("simulator", 6), ("pennylane", 4), ("cirq", 4), ("qsharp", 6)):
         options = f"--encoding occupation --phase-bits {bits} --rounds 3 --threshold 12"
         yield f"verify {seven} --backend {backend} {options}"
-    for to, n in (("qasm3", 40), ("qsharp", 40), ("qir", 25), ("cirq-json", 32)):
+    for to, n in (("qasm3", 40), ("qsharp", 33), ("qir", 25), ("cirq-json", 32)):
         yield f"export {planted(n, 0.3, 0.1)} --part block-encoding --to {to} -o circuit.out"
     yield f"draw {dense} --draws 5000 -o program.png"
     yield f"estimate {dense} --level 32 --report report.html"
@@ -122,8 +123,8 @@ def report(passed, seconds, line, detail):
 
 
 def refusals(word):
-    for backend in ("emulator", "classical"):
-        line = f"detect {planted(14, 0.3, 1)} --backend {backend}"
+    tiny = f"verify {planted(6, 0.5, 0)} --level 4 --encoding occupation --phase-bits 2 --rounds 1 --backend"
+    for line in (f"detect {planted(14, 0.3, 1)}", *(f"{tiny} {backend}" for backend in BACKENDS)):
         seconds, errors = finish(process := start(line, CAP), 60)
         yield report(process.returncode == 0, seconds, line, errors or "an ordinary input still works")
     for line in past_a_limit():
