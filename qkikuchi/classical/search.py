@@ -20,7 +20,7 @@ from qkikuchi.classical.pairwise import layers_of, pairwise_test
 from qkikuchi.classical.recovery import Recovered, explains_better, extend, recover_from_pairs
 from qkikuchi.classical.sequential import Comparison, compare_with_draws
 from qkikuchi.classical.sizes import Shape, Sizes, choose_shape, choose_sizes, require_pairs
-from qkikuchi.errors import InputError
+from qkikuchi.errors import InputError, TooLarge
 from qkikuchi.hypergraph.hypergraph import Hypergraph, counted
 from qkikuchi.progress import Progress, silent
 
@@ -67,7 +67,10 @@ class Search:
         pairs = recover_from_pairs(layers, len(self.hypergraph.vertices), self.communities)
         if (finding := self._by_pairs(layers, pairs)) and finding.explains_pairs:
             return finding
-        order = self.sizes.order
+        try:
+            order = self.sizes.order
+        except TooLarge as refusal:
+            raise TooLarge(f"Pairs show no communities. {refusal}") from None
         recovered, bound = (pairs, 1.0) if order == 2 else self._from_full_order()
         if bound <= self._overwhelming:
             return Finding(order, bound, recovered, self.sizes, (*self.sizes.notes, BOUND_NOTE), "eigenvalue")

@@ -17,7 +17,7 @@ from qkikuchi.hypergraph.hypergraph import Hypergraph, counted
 MOST_ROWS_AT_DEFAULT_ORDER = 100_000_000
 MOST_ROWS_AT_DEFAULT_ODD_ORDER = 1_000_000  # no bound can stand in for an odd order's draws
 MOST_ROWS_AT_FULL_LEVEL = 100_000
-MOST_CONTRACTED_ENTRIES = 12_000_000  # of the flattening
+MOST_CONTRACTED_ENTRIES = 24_000_000  # of the flattening: about 1 GB, and a second for each draw
 
 _STRAY_RATIO = 20
 
@@ -143,7 +143,7 @@ def _cannot_contract(degrees: np.ndarray, order: int) -> InputError | None:
     if entries > MOST_CONTRACTED_ENTRIES or comb(len(degrees), matrix_order(order)) >= 2**63:
         return TooLarge(
             f"At the odd order {order}, joining edges on {len(degrees):,} vertices makes too large a table. "
-            "Try another order, or a part of the data. `recover` can still find a pairwise signal."
+            "Try another order, or a part of the data."
         )
     return None
 

@@ -18,6 +18,7 @@ from qkikuchi.classical.nulls import DegreeNull
 from qkikuchi.classical.one_body import one_body_matrix
 from qkikuchi.classical.recovery import recover_labels
 from qkikuchi.classical.rounding import adjusted_rand_index
+from qkikuchi.errors import TooLarge
 
 QUICK = {"seed": 0, "level": 2, "significance": 0.05, "draws": 24}
 
@@ -224,3 +225,8 @@ def test_islands_join_no_community_with_confidence():
     assert confidence[:60].min() > 0.99
     assert confidence[60:].max() <= 0.5
     assert "guesses for 18 vertices" in str(result)
+
+
+def test_a_table_too_large_is_refused_after_pairs_have_been_tried():
+    with pytest.raises(TooLarge, match=r"^Pairs show no communities.*part of the data\.$"):
+        recover(HSBM(130, 3, 2, 0.03, 0).sample(0), seed=0, significance=0.05)
