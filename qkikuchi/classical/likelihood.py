@@ -30,13 +30,19 @@ class Partition:
     evidence: float  # the log of the odds against a model with no communities
 
     @property
+    def evidence_given_labels(self) -> float:
+        """Without the price of picking these labels from all the others."""
+        populations = np.bincount(self.labels[self.labels >= 0], minlength=self.communities)
+        return self.evidence - _log_prior(populations)
+
+    @property
     def strength(self) -> float:
         """The evidence if all labellings are equally likely beforehand.
 
         Splitting off a vertex or two costs little evidence, and would outdo a real but faint partition.
         """
-        populations = np.bincount(self.labels[self.labels >= 0], minlength=self.communities)
-        return self.evidence - _log_prior(populations) - float(populations.sum() * np.log(self.communities))
+        labelled = np.count_nonzero(self.labels >= 0)
+        return self.evidence_given_labels - float(labelled * np.log(self.communities))
 
 
 class Layer(Protocol):

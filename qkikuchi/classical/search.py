@@ -42,9 +42,9 @@ class Finding:
     def explains_pairs(self) -> bool:
         """Pairs can depart from the null in ways that no partition explains, so labels must beat having none.
 
-        The full order's faint but correct labels often do not, and their own null draws judge them.
+        The test has paid for the search. Charging for it again would lose small graphs like the karate club.
         """
-        return self.recovered is not None and self.recovered.evidence > 0
+        return self.recovered is not None and self.recovered.evidence_given_labels > 0
 
 
 @dataclass(eq=False)

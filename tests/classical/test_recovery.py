@@ -196,7 +196,7 @@ def test_the_exchange_bound_is_fooled_by_no_labelling_of_a_null(gain):
 
 
 def test_labels_that_explain_pairs_no_better_than_none_are_withheld():
-    graph = assortative(40, 2, 200, 0.85, np.random.default_rng(0))
+    graph = assortative(40, 2, 200, 0.7, np.random.default_rng(0))
     assert recover(graph, 2, **QUICK).communities == 2
     result = recover(graph, 30, **QUICK)
     assert (result.communities, result.marginal_order) == (0, None)
