@@ -11,6 +11,7 @@ import numpy as np
 from qkikuchi.algorithm.guide import Guide
 from qkikuchi.algorithm.plan import Plan
 from qkikuchi.algorithm.program import Program
+from qkikuchi.classical.executors.one_thread import one_blas_thread
 from qkikuchi.classical.lanczos import spectral_measures
 from qkikuchi.classical.operator import KikuchiOperator
 from qkikuchi.errors import TooLarge
@@ -69,6 +70,7 @@ def any_of(probabilities: list[float]) -> float:
     return 1 - prod(1 - p for p in probabilities)
 
 
+@one_blas_thread()
 def emulate(
     program: Program, exact: bool = False, device: str = "cpu", progress: Progress = silent
 ) -> Emulation:

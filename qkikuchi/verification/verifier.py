@@ -8,6 +8,7 @@ import numpy as np
 from qkikuchi.algorithm.emulator import Emulation, any_of, emulate
 from qkikuchi.algorithm.plan import Plan
 from qkikuchi.algorithm.program import Program, amplified
+from qkikuchi.classical.executors.one_thread import one_blas_thread
 from qkikuchi.classical.lanczos import top_eigenvalue
 from qkikuchi.classical.operator import KikuchiOperator
 from qkikuchi.errors import TooLarge
@@ -23,6 +24,7 @@ _QUICK = 3_000_000  # amplitudes that the reference simulator handles in a few s
 _EIGENVALUE_TOLERANCE = 1e-4
 
 
+@one_blas_thread()
 def verify_program(
     program: Program,
     backend: Simulator | None,

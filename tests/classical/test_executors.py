@@ -4,9 +4,11 @@ import time
 from contextlib import closing
 
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from qkikuchi.classical.executors import local
 from qkikuchi.classical.executors.choice import in_order
+from qkikuchi.classical.executors.one_thread import one_blas_thread, one_thread
 from qkikuchi.classical.kernel.threads import cores
 
 
@@ -51,3 +53,16 @@ def test_stopping_early_starts_nothing_more_and_leaves_nothing_running():
         for _ in range(3):
             next(finished)
     assert sorted(started) == sorted(ended) == [0, 1, 2, 3, 4]
+
+
+def test_blas_alone_can_be_held_to_one_thread():
+    def blas_threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    kernel_threads = cores()
+    with threadpool_limits(2, "blas"):
+        with one_blas_thread():
+            with one_thread():
+                assert cores() == 1
+            assert (blas_threads(), cores()) == ({1}, kernel_threads)
+        assert blas_threads() == {2}
