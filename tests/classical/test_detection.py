@@ -246,7 +246,9 @@ def test_communities_that_differ_in_degree_still_show_in_pairs():
     sets = np.array(list(combinations(range(40), 4)))
     chances = np.array([0.07, 0.05, 0.05, 0.05, 0.2])[(sets < 20).sum(axis=1)]
     hypergraph = Hypergraph(sets[np.random.default_rng(0).random(len(sets)) < chances])
-    assert classical_test(hypergraph, seed=0, **QUICK).marginal_order == 2
+    allowance = Allowance(Fraction(1), Fraction(1, 20), 39)
+    test = pairwise_test(hypergraph, allowance, Fraction(1), np.random.SeedSequence(0), silent)
+    assert test.statistic > 1.5 * test.threshold
 
 
 def test_labels_find_a_sparse_signal_that_the_eigenvalue_misses():
