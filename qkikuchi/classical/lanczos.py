@@ -6,6 +6,7 @@ Ritz values, which changes neither the largest of them nor the Gauss quadrature.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from math import isfinite, sqrt
 
 import numpy as np
@@ -19,6 +20,7 @@ from qkikuchi.errors import InputError
 DEFAULT_TOLERANCE = 1e-5
 _ROUNDING = 16  # in units of eps * |K|: a residual below this is noise
 _MOST_PRODUCTS = 5000
+_MOST_RESTARTS = 4
 _STEPS_PER_MEASURE = 8
 _FEW_ROWS = 100_000  # up to here, a look at the residual costs a good part of a product
 _STEPS_PER_LOOK = 4
@@ -45,21 +47,28 @@ def top_eigenvalue(
     operator: LinearOperator, rng: np.random.Generator, tolerance: float = DEFAULT_TOLERANCE
 ) -> Eigenvalue:
     """The largest eigenvalue of a real symmetric operator, to a residual of `tolerance` times its norm."""
-    return _converge(operator, _draw_seed(rng), tolerance)[0]
+    return _converge(operator, _random_start(operator, _draw_seed(rng)), tolerance)[0]
 
 
 def top_eigenvector(
     operator: LinearOperator, rng: np.random.Generator, tolerance: float = DEFAULT_TOLERANCE
 ) -> tuple[float, np.ndarray]:
     """The largest eigenvalue and a unit eigenvector. The recurrence runs twice, to save keeping its basis."""
-    seed = _draw_seed(rng)
-    top, coefficients = _converge(operator, seed, tolerance)
-    _, vectors = _arithmetic(operator)
-    total = vectors.upload(np.zeros(operator.shape[0], operator.dtype))
-    replay = _recurrence(operator, _random_start(operator, seed))
-    for coefficient, (vector, _) in zip(coefficients.tolist(), replay, strict=False):
-        squared_length = vectors.add_then_dot(total, coefficient, vector, total)
-    total /= sqrt(squared_length)
+    start: Callable[[], np.ndarray] = partial(_random_start, operator, _draw_seed(rng))
+    multiply, vectors = _arithmetic(operator)
+    for _ in range(_MOST_RESTARTS):
+        top, coefficients = _converge(operator, start(), tolerance)
+        total = vectors.upload(np.zeros(operator.shape[0], operator.dtype))
+        for coefficient, (vector, _) in zip(
+            coefficients.tolist(), _recurrence(operator, start()), strict=False
+        ):
+            squared_length = vectors.add_then_dot(total, coefficient, vector, total)
+        total /= sqrt(squared_length)
+        # A GPU rounds differently each time, and the second run then drifts from the first.
+        residual = multiply(total)
+        if sqrt(vectors.add_then_dot(residual, -top.value, total, residual)) <= 10 * top.error:
+            break
+        start = vectors.download(total).copy
     return top.value, vectors.download(total)
 
 
@@ -131,14 +140,14 @@ def _arithmetic(operator: LinearOperator) -> tuple[Callable[[np.ndarray], np.nda
     return lambda vector: np.array(operator.matvec(vector), operator.dtype), Vectors()
 
 
-def _converge(operator: LinearOperator, seed: int, tolerance: float) -> tuple[Eigenvalue, np.ndarray]:
+def _converge(operator: LinearOperator, start: np.ndarray, tolerance: float) -> tuple[Eigenvalue, np.ndarray]:
     """The top Ritz value, and its vector's coefficients in the Lanczos basis."""
     if not 0 <= tolerance < 1:
         raise InputError(
             f"The tolerance must be from 0 to below 1, not {tolerance}. Try {DEFAULT_TOLERANCE}."
         )
     stride = 1 if operator.shape[0] > _FEW_ROWS else _STEPS_PER_LOOK
-    for _, projection in _recurrence(operator, _random_start(operator, seed)):
+    for _, projection in _recurrence(operator, start):
         if len(projection.diagonal) % stride and not projection.exact:
             continue
         value, coefficients = projection.top_pair()

@@ -105,3 +105,14 @@ def test_a_bad_tolerance_and_an_overflow_are_refused():
         top_eigenvalue(aslinearoperator(np.eye(2)), np.random.default_rng(0), np.nan)
     with pytest.raises(InputError, match="overflowed"):
         top_eigenvalue(aslinearoperator(np.diag([np.inf, 1])), np.random.default_rng(0))
+
+
+def test_the_eigenvector_survives_products_that_round_differently_each_time():
+    matrix, noise = brute_force_kikuchi(real_tensor(10, 4, 0.3), 4), np.random.default_rng(1)
+
+    def as_on_a_gpu(x):
+        return matrix @ x * (1 + 2e-16 * noise.normal(size=len(x)))
+
+    operator = LinearOperator(matrix.shape, as_on_a_gpu, dtype=float)
+    value, vector = top_eigenvector(operator, np.random.default_rng(0), 1e-10)
+    np.testing.assert_allclose(matrix @ vector, value * vector, atol=1e-7)
