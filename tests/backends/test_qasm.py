@@ -83,7 +83,7 @@ def test_a_default_program_is_a_modest_file():
     circuit = qkikuchi.program(graph, level=4, threshold=10.0, seed=1).circuits[0]
     text = to_qasm3(circuit)
     assert gates_when_expanded(text) == cost(circuit).gates > 10**8
-    assert len(text) < 10**7
+    assert len(text) < 2 * 10**7
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,8 @@ for name, epsilon in (("planted", 4), ("null", 0)):
     options = {"level": 4, "theta": 0.5, "seed": 1, "encoding": "occupation", "filter": kind}
     run = qkikuchi.detect(hypergraph, backend=backend, **options, **PLAN).quantum
     print(
-        f"{backend}, {kind}, {name}: P(planted) = {run.p_planted:.4f} on {run.qubits} qubits, verified "
-        f"{run.verified}, {time.perf_counter() - start:.0f} s ({time.process_time() - cpu_start:.0f} s of CPU)",
+        f"{backend}, {kind}, {name}: P(planted) = {run.p_planted:.4f} on {run.qubits} qubits, "
+        f"verified {run.verified}, "
+        f"{time.perf_counter() - start:.0f} s ({time.process_time() - cpu_start:.0f} s of CPU)",
         flush=True,
     )

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -22,10 +23,7 @@ def folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def no_extra(monkeypatch):
-    def load(plugin):
-        raise ModuleNotFoundError(name="qdk")
-
-    monkeypatch.setattr("importlib.metadata.EntryPoint.load", load)
+    monkeypatch.setitem(sys.modules, "qkikuchi_qsharp.physical", None)
 
 
 class Page(HTMLParser):
