@@ -96,7 +96,7 @@ def csr():
 
 def sparse():
     """The whole product, beside SciPy's CSR product of the table part alone."""
-    for n, order, level, edges in [(40, 4, 4, 16000), (40, 4, 4, 1600), (40, 4, 4, 400), (18, 6, 6, 3240)]:
+    for n, order, level, edges in [*((40, 4, 4, m) for m in (16000, 1600, 800, 400, 100)), (18, 6, 6, 3240)]:
         tensor = null_tensor(n, order, edges)
         table = build_csr(replace(tensor, weights=None), level)
         table.eliminate_zeros()
@@ -117,7 +117,12 @@ def sgemm():
 
 def solve():
     """Construction and top eigenvalue at (30, 4), beside build_csr and eigsh, both in float32 to 1e-5."""
-    tensor, found = null_tensor(30, 4), {}
+    for _ in range(3):  # the number of products varies from one instance to the next
+        solve_both_ways(null_tensor(30, 4))
+
+
+def solve_both_ways(tensor):
+    found = {}
 
     def lanczos():
         operator = KikuchiOperator(tensor, 4, np.float32)
@@ -127,7 +132,7 @@ def solve():
         start = np.random.default_rng(1).standard_normal(comb(30, 4), np.float32)
         found["theirs"] = eigsh(build_csr(tensor, 4), 1, which="LA", tol=1e-5, v0=start)[0][0]
 
-    ours, theirs = best_seconds(lanczos, arpack, budget=10)
+    ours, theirs = best_seconds(lanczos, arpack)
     assert relative_error(found["ours"], found["theirs"]) < 1e-5
     print(f"{ours * 1e3:.1f} ms, CSR and eigsh {theirs:.2f} s, {theirs / ours:.0f}x")
 
