@@ -80,9 +80,10 @@ def calibrate(
         note = f"The threshold comes from {full.draws:,} null draws."
     else:
         reference = _bound(sizes, theta, task, seed)
+        lower = "a lower level, or " if sizes.level > sizes.tensor.order // 2 else ""
         note = (
             "Null draws are out of reach at this size, so the threshold is a Bernstein bound, which misses "
-            "weak signals. Try a lower level, or set the number of draws to run them anyway."
+            f"weak signals. Try {lower}setting the number of draws, which runs them anyway."
         )
     return Calibration(
         **vars(replace(sizes, notes=(*sizes.notes, note))),
