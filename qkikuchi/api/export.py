@@ -7,7 +7,7 @@ from qkikuchi.algorithm.encoding import block_encoding
 from qkikuchi.algorithm.plan import sure_projection
 from qkikuchi.algorithm.problem import encode
 from qkikuchi.algorithm.program import Program
-from qkikuchi.api.program import quantum_sizes, requested_program
+from qkikuchi.api.program import calibrated_program, quantum_sizes
 from qkikuchi.api.request import Request, Source
 from qkikuchi.errors import InputError
 from qkikuchi.execution.protocols import Lowering
@@ -122,7 +122,7 @@ def requested_part(request: Request, part: str, repetition: int, progress: Progr
     sizes = quantum_sizes(request)
     threshold, notes = None, list(sizes.notes)
     if part == "program":
-        program = requested_program(request, progress)
+        program = calibrated_program(request, sizes, progress)
         blocks, encoding, threshold = program.circuits, program.encoding, program.plan.threshold
         notes += program.plan.notes
     else:

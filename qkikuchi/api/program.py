@@ -19,7 +19,10 @@ def program(hypergraph: Source, *, progress: Progress = silent, **options: Any) 
 
 
 def requested_program(request: Request, progress: Progress) -> Program:
-    sizes = quantum_sizes(request)
+    return calibrated_program(request, quantum_sizes(request), progress)
+
+
+def calibrated_program(request: Request, sizes: Sizes, progress: Progress) -> Program:
     threshold = request.quantum.threshold
     if threshold is None:
         threshold = calibrate(request.hypergraph, **request.classical, progress=progress).threshold

@@ -12,7 +12,7 @@ from qkikuchi.api.detection import meaning, shown_fields
 from qkikuchi.classical.search import Finding, Search
 from qkikuchi.errors import InputError
 from qkikuchi.hypergraph.files import FilePath, atomic_write, require_destination, save_figure
-from qkikuchi.hypergraph.hypergraph import counted
+from qkikuchi.hypergraph.notes import counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -1,7 +1,6 @@
 """The input and options that detect, program and verify share."""
 
 import os
-import secrets
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, fields
 from typing import Any
@@ -10,7 +9,7 @@ import numpy as np
 
 from qkikuchi.algorithm.options import QuantumOptions
 from qkikuchi.errors import InputError
-from qkikuchi.hypergraph.checks import require_whole_number
+from qkikuchi.hypergraph.checks import require_whole_number, seed_or_fresh
 from qkikuchi.hypergraph.hypergraph import Hypergraph
 from qkikuchi.hypergraph.read import read
 
@@ -53,7 +52,7 @@ class Request:
         matrix, test, quantum = (
             {n: given[n] for n in names if n in given} for names in (_MATRIX, _TEST, _QUANTUM)
         )
-        seed = given.get("seed", secrets.randbelow(2**32))
+        seed = seed_or_fresh(given.get("seed"))
         require_whole_number("The seed", seed, 0)
         checked = QuantumOptions(**quantum)  # before a long read
         hypergraph = as_hypergraph(source, **{name: given.get(name) for name in _READING})

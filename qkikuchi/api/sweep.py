@@ -8,7 +8,7 @@ from typing import Any
 from qkikuchi.classical.executors.choice import current_executor, on_cluster
 from qkikuchi.classical.executors.local import LocalExecutor
 from qkikuchi.hypergraph.files import FilePath
-from qkikuchi.hypergraph.hypergraph import counted
+from qkikuchi.hypergraph.notes import counted
 from qkikuchi.progress import Progress, silent
 from qkikuchi.sweeps.outputs import write_figure, write_table
 from qkikuchi.sweeps.plots import figures

@@ -1,6 +1,5 @@
 """Where the null puts the Kikuchi spectrum's ends, found without looking at the data's own spectrum."""
 
-import secrets
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
@@ -13,7 +12,7 @@ from qkikuchi.classical.full_order import NEGLIGIBLE, FullOrderDraw, given_edge_
 from qkikuchi.classical.lanczos import Eigenvalue
 from qkikuchi.classical.nulls import DegreeNull, NullModel, UniformNull
 from qkikuchi.classical.sizes import Sizes, choose_sizes
-from qkikuchi.hypergraph.checks import require_whole_number
+from qkikuchi.hypergraph.checks import require_whole_number, seed_or_fresh
 from qkikuchi.hypergraph.hypergraph import Hypergraph
 from qkikuchi.progress import Progress, silent
 
@@ -66,7 +65,7 @@ def calibrate(
     progress: Progress = silent,
 ) -> Calibration:
     """The threshold that `classical_test` applies to the full order, given the same options."""
-    seed = secrets.randbelow(2**32) if seed is None else seed
+    seed = seed_or_fresh(seed)
     require_whole_number("The seed", seed, 0)
     sizes = choose_sizes(hypergraph, order=order, level=level, null=null, theta=theta)
     full = full_order_allowance(hypergraph, sizes, theta, significance, draws)

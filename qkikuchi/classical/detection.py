@@ -15,7 +15,8 @@ from qkikuchi.classical.likelihood import can_tabulate
 from qkikuchi.classical.operator import KikuchiOperator
 from qkikuchi.classical.pairwise import pairwise_test
 from qkikuchi.classical.sizes import Sizes, choose_sizes
-from qkikuchi.hypergraph.hypergraph import Hypergraph, counted
+from qkikuchi.hypergraph.hypergraph import Hypergraph
+from qkikuchi.hypergraph.notes import counted
 from qkikuchi.progress import Progress, silent
 
 __all__ = ["Calibration", "ClassicalTest", "Sizes", "calibrate", "choose_sizes", "classical_test"]

@@ -21,7 +21,8 @@ from qkikuchi.classical.recovery import Recovered, explains_better, extend, reco
 from qkikuchi.classical.sequential import Comparison, compare_with_draws
 from qkikuchi.classical.sizes import Shape, Sizes, choose_shape, choose_sizes, require_pairs
 from qkikuchi.errors import InputError, TooLarge
-from qkikuchi.hypergraph.hypergraph import Hypergraph, counted
+from qkikuchi.hypergraph.hypergraph import Hypergraph
+from qkikuchi.hypergraph.notes import counted
 from qkikuchi.progress import Progress, silent
 
 # Where the full order is worth a look although pairs carry signal: its share of the edges, and its cost.

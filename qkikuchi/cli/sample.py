@@ -1,6 +1,5 @@
 """The sample command."""
 
-import secrets
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
@@ -11,6 +10,7 @@ import qkikuchi
 from qkikuchi.cli.model_options import Affinity, Communities, Order, Theta, Vertices, Whiten
 from qkikuchi.cli.options import Json, Seed
 from qkikuchi.cli.output import emit, require_distinct
+from qkikuchi.hypergraph.checks import seed_or_fresh
 
 
 def sample(
@@ -31,7 +31,7 @@ def sample(
     from qkikuchi.models.specification import block_model, names_a_file
 
     require_distinct(output, labels, Path(f) if f and names_a_file(f) else None)
-    seed = secrets.randbelow(2**32) if seed is None else seed
+    seed = seed_or_fresh(seed)
     model = block_model(n, theta, epsilon, order, communities, f, whiten)
     hypergraph = model.sample(seed)
     with ExitStack() as both_or_neither:

@@ -177,12 +177,6 @@ class Circuit(Block):
         return self._steps
 
 
-def sequence(name: str, *blocks: Block) -> Circuit:
-    """The blocks one after another, joined by register name."""
-    registers = {register: width for block in blocks for register, width in block.registers.items()}
-    return Circuit(name, registers, [block.on(lay_out(registers)) for block in blocks])
-
-
 def within(compute: Iterable[Op], action: Iterable[Op]) -> Iterator[Op]:
     """Compute, act, uncompute. A control on the whole reaches only the action."""
     frame = [Op(op.block, op.wires, framing=True) for op in compute]
