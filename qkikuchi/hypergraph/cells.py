@@ -1,101 +1,139 @@
 """Find the cells of a text and its distinct words, without a Python object for each cell."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
 from qkikuchi.errors import TooLarge
 from qkikuchi.hypergraph import capacity
+from qkikuchi.hypergraph.key_table import ODD_MULTIPLIER, KeyTable, mixed
 from qkikuchi.limits import require_memory
 
 BREAK = "\0"  # between the cells of a line; no text file holds it
 
+_BLOCK_CHARACTERS = 2**17  # so that a block's arrays stay in the processor's cache
 _BYTES_PER_CELL = 90
 _MASKS = np.array([2 ** (8 * length) - 1 for length in range(9)], np.uint64)
-_ODD_MULTIPLIER = 0x9E3779B97F4A7C15
 
 
-def split_cells(text: str) -> tuple[list[str], np.ndarray, np.ndarray]:
+class _Cells(NamedTuple):
+    """A block's cells, in pieces of eight bytes. Zeros fill each cell's last piece."""
+
+    heads: np.ndarray  # the first piece of each cell
+    tails: np.ndarray  # the later pieces, end to end
+    sizes: np.ndarray  # how many later pieces each cell has
+    lines: np.ndarray
+
+
+def blocks_of(text: str) -> Iterator[str]:
+    """The text in runs of whole lines. Every line ends in a newline, even the last."""
+    start = 0
+    while end := text.find("\n", start + _BLOCK_CHARACTERS) + 1:
+        yield text[start:end]
+        start = end
+    yield text[start:] + "\n"
+
+
+def split_cells(blocks: Sequence[bytes]) -> tuple[list[str], np.ndarray, np.ndarray]:
     """The distinct words and, for every cell, its position among them and its line, from 1."""
-    cell_count = text.count(BREAK) + text.count("\n")
-    require_memory(cell_count * _BYTES_PER_CELL, "Reading its cells", "Try a part of the file.")
-    padded = f"{text}\n{BREAK * 8}".encode()
-    data = np.frombuffer(padded, np.uint8)[:-8]
-    ends = np.flatnonzero((data == 0) | (data == ord("\n")))
+    cell_count = sum(np.count_nonzero(_ends_cell(np.frombuffer(block, np.uint8))) for block in blocks)
+    require_memory(int(cell_count) * _BYTES_PER_CELL, "Reading its cells", "Try a part of the file.")
+    found: list[_Cells] = []
+    for block in blocks:
+        found.append(_cells(block, found[-1].lines[-1] + 1 if found else 1))
+    for attempt in count():
+        groups, examples = _group(found, ODD_MULTIPLIER + 2 * attempt)
+        words = _Cells(*map(np.concatenate, zip(*map(_chosen, found, examples), strict=True)))
+        if _all_match(found, groups, words):  # else two words shared a key
+            break
+    return _spelled(words), np.concatenate(groups), np.concatenate([cells.lines for cells in found])
+
+
+def _ends_cell(data: np.ndarray) -> np.ndarray:
+    return (data == 0) | (data == ord("\n"))
+
+
+def _cells(block: bytes, first_line: int) -> _Cells:
+    data = np.frombuffer(block, np.uint8)
+    ends = np.flatnonzero(_ends_cell(data))
     starts = np.concatenate([[0], ends[:-1] + 1])
     lengths = ends - starts
-    ends_line = data[ends] != 0
+    ends_line = data.take(ends) != 0
+    lines = np.cumsum(ends_line, dtype=np.int32) - ends_line + np.int32(first_line)
     if lengths.max() > capacity.MAX_CELL_BYTES:
         raise TooLarge(
-            f"line {ends_line[: lengths.argmax()].sum() + 1} has a cell past the limit of "
+            f"line {lines[lengths.argmax()]} has a cell past the limit of "
             f"{capacity.MAX_CELL_BYTES:,} bytes. Check its separators."
         )
-    windows = np.ndarray(len(data), "<u8", padded, strides=(1,))  # the eight bytes from each place on
-    cells, examples = _group(list(_pieces(windows, starts, lengths)))
-    words = _words(data, starts[examples], lengths[examples] + 1)
-    return words, cells, np.cumsum(ends_line, dtype=np.int32) - ends_line + 1
+    windows = np.ndarray(len(data), "<u8", block + bytes(8), strides=(1,)).copy()  # from each place on
+
+    def pieces(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        return windows.take(starts) & _MASKS.take(lengths, mode="clip")
+
+    sizes = np.maximum(lengths - 1, 0) >> 3
+    owners, depths = _runs(sizes)
+    skipped = 8 * depths + 8
+    tails = pieces(starts.take(owners) + skipped, lengths.take(owners) - skipped)
+    return _Cells(pieces(starts, lengths), tails, sizes.astype(np.uint16), lines)
 
 
-def _words(data: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> list[str]:
-    """The lengths include the byte that ends each word."""
-    ends = np.cumsum(lengths)
-    places = np.repeat(starts - ends + lengths, lengths)
-    places += np.arange(len(places))
-    joined = data[places]
-    joined[ends - 1] = 0
-    return joined[:-1].tobytes().decode().split(BREAK)
+def _runs(sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For runs of these sizes laid end to end, each item's run and its place in that run."""
+    filled = np.flatnonzero(sizes > 0)
+    if sizes.max(initial=0) <= 1:
+        return filled, np.zeros_like(filled)
+    sizes = sizes.take(filled)
+    owners = np.repeat(filled, sizes)
+    return owners, np.arange(len(owners)) - np.repeat(_starts(sizes), sizes)
 
 
-def _pieces(
-    windows: np.ndarray, starts: np.ndarray, lengths: np.ndarray
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """The cells eight bytes at a time: which of them go on that far, and their bytes there as one integer."""
-    longer = np.arange(len(starts))
-    while len(longer):
-        yield longer, windows[starts] & _MASKS[np.minimum(lengths, 8)]
-        more = lengths > 8
-        longer, starts, lengths = longer[more], starts[more] + 8, lengths[more] - 8
+def _keys(cells: _Cells, multiplier: int) -> np.ndarray:
+    """A hash of each cell. Cells with equal keys and equal tails have equal heads."""
+    owners, depths = _runs(cells.sizes)
+    keys = cells.heads.copy()
+    np.add.at(keys, owners, mixed(mixed(cells.tails, multiplier) + depths.view(np.uint64), multiplier))
+    return keys
 
 
-def _group(pieces: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
-    """A number for each cell that equal cells share, and one cell for each number."""
-    for attempt in count():
-        keys = pieces[0][1].copy()
-        for longer, piece in pieces[1:]:
-            mixed = keys[longer] * np.uint64(_ODD_MULTIPLIER + 2 * attempt)
-            keys[longer] = mixed ^ (mixed >> np.uint64(29)) ^ piece
-        groups, examples = _group_keys(keys)
-        if len(pieces) == 1 or _all_match(pieces, examples[groups]):  # else two words shared a key
-            break
-    return groups, examples
+def _group(found: list[_Cells], multiplier: int) -> tuple[list[np.ndarray], list[np.ndarray]]:
+    """For each block, a number that cells with equal keys share, and the cells that brought new numbers."""
+    table = KeyTable()
+    groups, examples = zip(*(table.number(_keys(cells, multiplier)) for cells in found), strict=True)
+    return list(groups), list(examples)
 
 
-def _group_keys(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Overwrites the keys. Sorting numbers is several times as fast as finding the order that sorts them."""
-    keys *= np.uint64(_ODD_MULTIPLIER)  # a bijection, after which the high bits nearly tell keys apart
-    low_bits = np.uint64(2 ** len(keys).bit_length() - 1)
-    order = keys & ~low_bits
-    order |= np.arange(len(keys), dtype=np.uint64)
-    order.sort()
-    order = np.bitwise_and(order, low_bits, out=order).view(np.int64)
-    keys = keys[order]
-    if (keys[1:] < keys[:-1]).any():
-        finish = np.argsort(keys, kind="stable")  # quick on what is nearly sorted
-        order, keys = order[finish], keys[finish]
-    is_new = np.r_[True, keys[1:] != keys[:-1]]
-    groups = np.empty(len(keys), np.int32)
-    groups[order] = np.cumsum(is_new, dtype=np.int32) - 1
-    return groups, order[is_new]
+def _chosen(cells: _Cells, places: np.ndarray) -> _Cells:
+    sizes = cells.sizes.take(places)
+    return _Cells(
+        cells.heads.take(places), _tails(cells, _starts(cells.sizes), places), sizes, cells.lines[places]
+    )
 
 
-def _all_match(pieces: list[tuple[np.ndarray, np.ndarray]], example: np.ndarray) -> bool:
-    """Whether every cell equals its example. With equal keys, equal later pieces imply an equal first one."""
-    values = np.zeros(len(example), np.uint64)
-    reached = np.zeros(len(example), np.int32)
-    for longer, piece in pieces[1:]:
-        values[longer] = piece
-        reached[longer] += 1
-        if not np.array_equal(values[example[longer]], piece):
-            return False
-    return np.array_equal(reached[example], reached)
+def _starts(sizes: np.ndarray) -> np.ndarray:
+    return np.cumsum(sizes, dtype=np.int64) - sizes
+
+
+def _tails(cells: _Cells, starts: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """Of the cells at these places."""
+    owners, depths = _runs(cells.sizes.take(places))
+    return cells.tails.take(starts.take(places.take(owners)) + depths)
+
+
+def _all_match(found: list[_Cells], groups: list[np.ndarray], words: _Cells) -> bool:
+    """Whether every cell has the tail of its group's word."""
+    starts = _starts(words.sizes)
+    return not any(len(cells.tails) for cells in found) or all(
+        np.array_equal(words.sizes.take(group), cells.sizes)
+        and np.array_equal(_tails(words, starts, group), cells.tails)
+        for cells, group in zip(found, groups, strict=True)
+    )
+
+
+def _spelled(words: _Cells) -> list[str]:
+    """Each word's pieces and a newline, less the zeros."""
+    starts, (owners, depths) = _starts(words.sizes + 2), _runs(words.sizes)
+    pieces = np.full(2 * len(starts) + len(owners), ord("\n"), "<u8")
+    pieces[starts], pieces[starts[owners] + depths + 1] = words.heads, words.tails
+    return pieces.tobytes().translate(None, b"\0")[:-1].decode().split("\n")

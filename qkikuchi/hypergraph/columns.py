@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from qkikuchi.errors import InputError
-from qkikuchi.hypergraph.incidences import numbered_integers
 from qkikuchi.hypergraph.notes import counted, shown
+from qkikuchi.hypergraph.numbering import numbered_integers
 from qkikuchi.hypergraph.table import Table, tidy
 
 ColumnNames = Hashable | Sequence[Hashable]
@@ -76,12 +76,13 @@ def edge_of_each_row(table: Table, keys: np.ndarray, places: list[int]) -> np.nd
 def left_out(table: Table, header: Header, vertex: list[int], edge: list[int]) -> list[str]:
     """Notes on the columns that were not chosen, and on the rows with no vertex."""
     notes = []
-    if others := sorted(set(np.flatnonzero(np.bincount(table.columns)).tolist()) - {*vertex, *edge}):
+    others = np.flatnonzero(np.bincount(table.columns[~table.in_columns(vertex + edge)])).tolist()
+    if others:
         notes.append(
             f"Ignored column{'s' * (len(others) > 1)} {_names(header, others)}: "
             "edges have no weights or directions."
         )
-    with_vertex = np.logical_or.reduceat(np.isin(table.columns, vertex), table.bounds[:-1])
+    with_vertex = np.logical_or.reduceat(table.in_columns(vertex), table.bounds[:-1])
     if not with_vertex.all():
         first = table.quote(table.bounds[with_vertex.argmin()])
         notes.append(f"Skipped {counted(int((~with_vertex).sum()), 'row')} with no vertex, from {first}.")

@@ -1,61 +1,115 @@
-"""What the JSON formats share: parsing, and checks that say where a document goes wrong."""
+"""What the JSON formats share: decoding, and checks that say where a document goes wrong."""
 
 import gc
-import json
-from collections.abc import Callable
+import math
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from qkikuchi.errors import InputError, TooLarge
-from qkikuchi.hypergraph.notes import shown
+import msgspec
 
+from qkikuchi.errors import InputError, TooLarge
+from qkikuchi.hypergraph.json_dialect import as_standard, half_character, written_length
+from qkikuchi.hypergraph.notes import shown
+from qkikuchi.hypergraph.numbering import Batch, packed
+
+Document = dict[str, msgspec.Raw]  # each field of the top level, known to be JSON but not yet decoded
 Place = Callable[[int], str]  # where the value at this index stands in the document
 
 _KINDS = {dict: "an object", list: "an array", str: "a string", int: "an integer", float: "a number"}
+_BATCH_BYTES = 2**17  # so that a batch's objects stay in the processor's cache
+_BETWEEN_OBJECTS = re.compile(rb"}\s*(,)\s*{")
+_MALFORMED = re.compile(r"JSON is malformed: (.*) \(byte (\d+)\)")
 
 
-def parse_json(text: str) -> dict[str, Any]:
-    collecting = gc.isenabled()
-    gc.disable()  # JSON has no cycles, and looking for them takes as long as parsing
+def parse_json(text: str) -> Document:
+    data = as_standard(text.encode())
     try:
-        document = json.loads(text)
-    except json.JSONDecodeError as error:
+        try:
+            return decode(data, Document)
+        except msgspec.ValidationError:
+            require_kind([decode(data)], (dict,), lambda _: "the top level")
+            raise
+    except msgspec.DecodeError as error:
+        malformed = _MALFORMED.fullmatch(str(error))
+        fault, place = (malformed[1], int(malformed[2])) if malformed else ("it ends too soon", len(data))
+        before = data[:place].decode(errors="ignore")
+        line, column = before.count("\n") + 1, written_length(before.rpartition("\n")[2]) + 1
         raise InputError(
-            f"line {error.lineno}, column {error.colno} is not valid JSON ({error.msg}). "
+            f"line {line}, column {column} is not valid JSON ({fault}). "
             "Check that the file is whole, or name its format with --format."
         ) from None
+
+
+def decode(data: bytes | msgspec.Raw, kind: Any = Any) -> Any:
+    """Raises msgspec.ValidationError if the value is of another kind."""
+    try:
+        return msgspec.json.Decoder(kind, float_hook=float).decode(data)  # lets 1e999 overflow
     except RecursionError:
         raise TooLarge("the JSON is nested too deeply. Remove its nested attributes.") from None
-    except ValueError:
-        raise TooLarge("the JSON has a number with thousands of digits. Put it in quotes.") from None
+    except msgspec.ValidationError as error:
+        if str(error).startswith("Integer value out of range"):
+            raise TooLarge("the JSON has a number with thousands of digits. Put it in quotes.") from None
+        raise
+
+
+def decode_batches(data: msgspec.Raw, kind: Any) -> Iterator[list[Any]]:
+    """An array of objects, a run of them at a time. `kind` is the type of a run."""
+    view, start, reach = memoryview(data), 0, _BATCH_BYTES
+    while start < len(view):
+        cut = _BETWEEN_OBJECTS.search(view, start + reach)
+        end = cut.start(1) if cut else len(view)
+        try:
+            batch = decode(b"".join([b"[" * (start > 0), view[start:end], b"]" * bool(cut)]), kind)
+        except msgspec.DecodeError as error:
+            if isinstance(error, msgspec.ValidationError) or not cut:
+                raise
+            reach = 2 * (end - start)  # the cut fell inside an object
+        else:
+            yield batch
+            start, reach = end + 1, _BATCH_BYTES
+
+
+def field(document: Document, name: str, default: Any) -> Any:
+    return decode(document[name]) if name in document else default
+
+
+@contextmanager
+def without_cycle_collection() -> Iterator[None]:
+    """JSON has no cycles, and looking for them takes as long as decoding."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
     finally:
         if collecting:
             gc.enable()
-    require_kind([document], (dict,), lambda _: "the top level")
-    return document
 
 
 def require_kind(values: list[Any], kinds: tuple[type, ...], place: Place) -> None:
     if not set(map(type, values)).issubset(kinds):
         index = next(index for index, value in enumerate(values) if type(value) not in kinds)
         wanted = "a number" if float in kinds else " or ".join(_KINDS[kind] for kind in kinds)
-        value = values[index]
-        found = _KINDS[type(value)] if isinstance(value, dict | list) else shown(value)
-        raise InputError(f"{place(index)} is {found}. Make it {wanted}.")
+        raise InputError(f"{place(index)} is {_described(values[index])}. Make it {wanted}.")
 
 
-def json_ids(values: list[Any], place: Place) -> list[Any]:
+def _described(value: Any) -> str:
+    if isinstance(value, float) and math.isinf(value):
+        return "NaN or infinite"
+    return _KINDS[type(value)] if isinstance(value, dict | list) else shown(value)
+
+
+def json_ids(values: list[Any], place: Place) -> Batch:
     """Strings and integers. To JSON Schema, 3.0 is an integer."""
-    if not set(map(type, values)) <= {str, int}:
+    if not (kinds := set(map(type, values))) <= {str, int}:
         values = [int(v) if type(v) is float and v.is_integer() and abs(v) < 2**53 else v for v in values]
         require_kind(values, (str, int), place)
-    return values
+        kinds = set(map(type, values))
+    return packed(values, kinds)
 
 
 def require_printable(ids: list[Any]) -> None:
     """JSON can spell half of a character, which no result could print or save."""
-    try:
-        "".join(name for name in ids if type(name) is str).encode()
-    except UnicodeEncodeError as error:
-        raise InputError(
-            f"an id holds the broken character {error.object[error.start]!r}. Rename it."
-        ) from None
+    if half := half_character("\n".join(name for name in ids if type(name) is str)):
+        raise InputError(f"an id holds the broken character {half!r}. Rename it.")

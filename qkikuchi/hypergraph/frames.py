@@ -9,8 +9,9 @@ from qkikuchi.hypergraph.ambiguity import refuse_if_ambiguous, refuse_matrix, re
 from qkikuchi.hypergraph.capacity import require_capacity
 from qkikuchi.hypergraph.columns import Columns, edge_of_each_row, left_out
 from qkikuchi.hypergraph.files import naming
-from qkikuchi.hypergraph.incidences import Incidences, numbered
+from qkikuchi.hypergraph.incidences import Incidences
 from qkikuchi.hypergraph.notes import shown
+from qkikuchi.hypergraph.numbering import numbered
 from qkikuchi.hypergraph.table import Table
 
 

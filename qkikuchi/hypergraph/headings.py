@@ -6,7 +6,7 @@ import numpy as np
 
 from qkikuchi.errors import InputError
 from qkikuchi.hypergraph.columns import Header
-from qkikuchi.hypergraph.table import Table
+from qkikuchi.hypergraph.table import Table, are_numbers
 
 MOST_HEADING_ROWS = 20
 ROWS_TO_JUDGE = 8  # with fewer, ids that appear once are no surprise
@@ -54,14 +54,15 @@ def below_header(table: Table, index: int) -> Table:
 
 
 def _first_row_numbers(table: Table) -> np.ndarray:
-    return table.numeric[table.cells[table.row(0)]]
+    return are_numbers(table.text(table.row(0)))
 
 
 def _copies_of_first_row(table: Table) -> np.ndarray:
     """The cells of every row that equals the first, as when files are joined end to end."""
     first = table.cells[table.row(0)]
-    starts = table.bounds[:-1][np.diff(table.bounds) == len(first)]
-    candidates = starts[table.cells[starts] == first[0], None] + np.arange(len(first))
+    rows = np.flatnonzero((table.cells == first[0])[table.bounds[:-1]])
+    starts = table.bounds[rows]
+    candidates = starts[table.bounds[rows + 1] - starts == len(first), None] + np.arange(len(first))
     copies = np.zeros(len(table.cells), bool)
     copies[candidates[(table.cells[candidates] == first).all(axis=1)]] = True
     return copies
@@ -69,8 +70,8 @@ def _copies_of_first_row(table: Table) -> np.ndarray:
 
 def _strangers(table: Table) -> np.ndarray:
     """Which of the first row's words appear in no other row."""
-    elsewhere = np.bincount(table.cells[~_copies_of_first_row(table)], minlength=len(table.words))
-    return elsewhere[table.cells[table.row(0)]] == 0
+    first, copies = table.cells[table.row(0)], table.cells[_copies_of_first_row(table)]
+    return table.uses[first] == np.bincount(copies)[first]
 
 
 def _has_row_numbers(table: Table) -> bool:
@@ -78,7 +79,7 @@ def _has_row_numbers(table: Table) -> bool:
     named = bool(table.columns[0] == 0)
     if named and not _ROW_NUMBER_COLUMN.fullmatch(table.words[table.cells[0]]):
         return False
-    return table.counts_rows(1) and all((table.columns[table.row(index)] > 0).any() for index in (0, 1))
+    return all((table.columns[table.row(index)] > 0).any() for index in (0, 1)) and table.counts_rows(1)
 
 
 def _names_columns(words: list[str]) -> bool:
@@ -122,13 +123,20 @@ def _refuse_if_doubtful(table: Table) -> None:
     """Stop at a first row that stands apart from the others, but could still be an edge."""
     if table.rows < ROWS_TO_JUDGE:
         return
-    below = table.uses[table.cells[table.bounds[1] :]]
+
+    def uses_below() -> np.ndarray:
+        return table.uses[table.cells[table.bounds[1] :]]
+
     if _first_row_numbers(table).all():  # pandas names its columns 0, 1, 2, ...
         counts_columns = table.text(table.row(0)) == list(map(str, range(table.width)))
-        doubtful = counts_columns and table.separator != " " and _strangers(table)[0] and (below > 1).all()
+        doubtful = (
+            counts_columns and table.separator != " " and _strangers(table)[0] and (uses_below() > 1).all()
+        )
     else:
-        rows_apart = np.maximum.reduceat(below, table.bounds[1:-1] - table.bounds[1]) == 1
-        doubtful = _strangers(table).all() and rows_apart.mean() < 0.01
+        doubtful = (
+            _strangers(table).all()
+            and (np.maximum.reduceat(uses_below(), table.bounds[1:-1] - table.bounds[1]) == 1).mean() < 0.01
+        )
     if doubtful:
         raise InputError(
             f"{table.quote(0)} could be a header or an edge. "

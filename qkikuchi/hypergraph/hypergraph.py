@@ -6,6 +6,7 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from qkikuchi.errors import InputError
 from qkikuchi.hypergraph.capacity import require_capacity
@@ -38,7 +39,7 @@ class Hypergraph:
         require_capacity(len(given.ids), len(lengths), int(lengths.max(initial=0)), len(given.members))
         self._vertices, indices = _index(given.ids, vertices)
         n = len(self._vertices)
-        members, sizes = _as_sets(indices[given.members], lengths, n)
+        members, sizes = _as_sets(indices[given.members], lengths)
         self._edges = {rows.shape[1]: distinct_rows(rows, n) for rows in _by_size(members, sizes)}
         self._merged_repeats = len(sizes) - sum(self.sizes.values())
         self._edges_with_repeated_vertex = int(np.count_nonzero(sizes < lengths))
@@ -112,7 +113,7 @@ def _index(
     """The vertices in order, and the index of each of `ids` among them."""
     if declared is None and set(map(type, ids)) == {int} and (numbers := np.array(ids)).dtype.kind == "i":
         distinct, indices = np.unique(numbers, return_inverse=True)
-        return tuple(distinct.tolist()), indices
+        return tuple(distinct.tolist()), indices.astype(np.int32)
     used = _plain_ids(ids)
     vertices = _sorted_ids(set(used) if declared is None else _declared_ids(declared, set(used)))
     index = dict(zip(vertices, count()))
@@ -149,18 +150,20 @@ def _sorted_ids(ids: set[Any]) -> tuple[Any, ...]:
     return tuple(sorted(ids, key=lambda name: (0, name) if isinstance(name, Real) else (1, repr(name))))
 
 
-def _as_sets(members: np.ndarray, lengths: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
+def _as_sets(members: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Sort each edge's members and drop its repeated ones. Returns the members and the new lengths."""
-    keys = np.repeat(np.arange(len(lengths)) * n, lengths) + members
+    keys = np.repeat(np.arange(len(lengths)) << 32, lengths)
+    keys |= members
     keys.sort()
-    edge, members = np.divmod(keys[np.diff(keys, prepend=-1) > 0], n)
-    return members.astype(np.int32), np.bincount(edge, minlength=len(lengths))
+    repeats = np.flatnonzero(keys[1:] == keys[:-1])
+    lost = np.bincount(keys[repeats] >> 32, minlength=len(lengths))
+    return np.delete(keys.astype(np.int32), repeats), lengths - lost
 
 
 def _by_size(members: np.ndarray, sizes: np.ndarray) -> Iterator[np.ndarray]:
     starts = np.cumsum(sizes) - sizes
-    for size in np.flatnonzero(np.bincount(sizes)):
-        yield members[starts[sizes == size, None] + np.arange(size)]
+    for size in np.flatnonzero(np.bincount(sizes)).tolist():
+        yield sliding_window_view(members, size)[starts[sizes == size]]
 
 
 def distinct_rows(rows: np.ndarray, n: int) -> np.ndarray:
@@ -173,4 +176,4 @@ def distinct_rows(rows: np.ndarray, n: int) -> np.ndarray:
         same = np.diff(words[0][order]) == 0
         tied = np.r_[same, False] | np.r_[False, same] if len(rows) else same
         order[tied] = order[tied][np.lexsort(words[::-1, order[tied]])]
-    return rows[order[np.diff(words[:, order], prepend=-1).any(axis=0)]]
+    return rows.take(order[np.diff(words.take(order, axis=1), prepend=-1).any(axis=0)], axis=0)

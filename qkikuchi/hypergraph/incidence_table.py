@@ -25,13 +25,13 @@ def parse_incidence_table(text: str, columns: Columns) -> Hypergraph:
     vertex, edge = columns.locate(header, max(table.width, max(header, default=0) + 1))
     if edge and header:
         _refuse_shifted_rows(table, header)
-    members, padding = without_missing_values(table.without(~np.isin(table.columns, vertex)))
+    members, padding = without_missing_values(table.without(~table.in_columns(vertex)))
     if not members.rows:
         raise InputError("no row has a vertex. Check the file, and the columns that you named.")
     refuse_matrix(members)
     notes += left_out(table, header, vertex, edge)
-    named = table.without(~(np.isin(table.lines, members.lines) & np.isin(table.columns, vertex + edge)))
-    keys, similar_keys = edge_keys(named, np.isin(named.columns, edge))
+    named = table if members.rows == table.rows else table.without(~table.in_rows_of(members))
+    keys, similar_keys = edge_keys(named, named.in_columns(edge))
     edges = np.repeat(edge_of_each_row(named, keys, edge), np.diff(members.bounds))
     ids, similar_ids = vertex_ids(members)
     notes += padding + similar_ids + similar_keys
@@ -52,7 +52,9 @@ def _below_names(table: Table, columns: Columns) -> tuple[Table, Header, list[st
 def _below_headings(table: Table) -> tuple[Table, Header, list[str]]:
     body, header, notes = without_headings(table)
     header = header if max(header, default=0) + 1 >= body.width - 1 else {}
-    return table.without(~np.isin(table.lines, body.lines)), header, notes  # row numbers keep their column
+    if 0 not in body.columns:  # row numbers keep their column
+        body = table.without(~table.in_rows_of(body))
+    return body, header, notes
 
 
 def _refuse_shifted_rows(table: Table, header: Header) -> None:

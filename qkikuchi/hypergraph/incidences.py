@@ -3,9 +3,8 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from itertools import count, groupby
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -47,24 +46,6 @@ class Incidences:
         cls, ids: Sequence[Any], members: np.ndarray, edges: np.ndarray, total: int, notes: Sequence[str]
     ) -> "Incidences":
         """members[i] belongs to edge number edges[i], out of `total` edges."""
-        return cls(ids, members[np.argsort(edges, kind="stable")], np.bincount(edges, minlength=total), notes)
-
-
-def numbered(values: list[Any]) -> tuple[list[Any], np.ndarray]:
-    """The distinct values, and each value's position among them."""
-    if values and all(kind is int for kind, _ in groupby(values, type)):
-        with suppress(OverflowError):
-            distinct, numbers = numbered_integers(np.asarray(array("q", values)))
-            return distinct.tolist(), numbers
-    position: dict[Hashable, int] = defaultdict(count().__next__)
-    numbers = np.fromiter(map(position.__getitem__, values), np.int32)
-    return list(position), numbers
-
-
-def numbered_integers(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """As np.unique with the inverse, but without sorting where the values are small, as ids mostly are."""
-    if len(values) and values.min() >= 0 and values.max() < 2 * len(values):
-        present = np.zeros(values.max() + 1, bool)
-        present[values] = True
-        return np.flatnonzero(present), (np.cumsum(present) - 1)[values]
-    return np.unique(values, return_inverse=True)
+        pairs = edges.astype(np.int64) << 32 | members
+        pairs.sort()
+        return cls(ids, pairs.astype(np.int32), np.bincount(edges, minlength=total), notes)

@@ -5,7 +5,7 @@ from pathlib import Path
 from qkikuchi.errors import InputError
 from qkikuchi.hypergraph import simplices
 from qkikuchi.hypergraph.columns import ColumnNames, Columns
-from qkikuchi.hypergraph.documents import parse_json
+from qkikuchi.hypergraph.documents import parse_json, without_cycle_collection
 from qkikuchi.hypergraph.edge_list import parse_edge_list
 from qkikuchi.hypergraph.files import FilePath, naming, read_text
 from qkikuchi.hypergraph.formats import FORMATS, named_format
@@ -51,7 +51,8 @@ def read(
         document = parse_json(text)
         del text
         is_xgi = format == "xgi" or (format == "json" and is_xgi_json(document))
-        return from_xgi_json(document) if is_xgi else from_hif(document)
+        with without_cycle_collection():
+            return from_xgi_json(document) if is_xgi else from_hif(document)
 
 
 def _data_file(path: Path) -> Path:

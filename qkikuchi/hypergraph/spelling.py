@@ -3,15 +3,17 @@
 import re
 import unicodedata
 from decimal import Decimal
-from itertools import pairwise
+from functools import partial
+from itertools import compress, pairwise, repeat
 from typing import Any
 
 import numpy as np
 
 from qkikuchi.errors import InputError
-from qkikuchi.hypergraph.incidences import numbered
+from qkikuchi.hypergraph.delimited import SPREADSHEET_ERROR
 from qkikuchi.hypergraph.notes import counted, shown
-from qkikuchi.hypergraph.table import SPREADSHEET_ERROR, Table
+from qkikuchi.hypergraph.numbering import numbered
+from qkikuchi.hypergraph.table import Table, are_numbers
 
 _NEARLY_ALL = 0.9
 _MOST_DIGITS = 100
@@ -56,11 +58,13 @@ def vertex_ids(table: Table) -> tuple[list[Any], list[str]]:
 
 def edge_keys(table: Table, is_key: np.ndarray) -> tuple[np.ndarray, list[str]]:
     """For each cell, a number that equal edge names share, and a note on any names that look alike."""
-    used = np.flatnonzero(np.bincount(table.cells[is_key]))
-    words = [table.words[position] for position in used.tolist()]
+    used = np.zeros(len(table.words), bool)
+    used[table.cells[is_key]] = True
+    words = list(compress(table.words, used.tobytes()))
     if all(map(str.isdecimal, words)):
         return table.cells, []
-    lost = _MISSING.intersection(words).union(filter(_LOST_BY_A_SPREADSHEET.fullmatch, words))
+    suspects = [word for word in words if "#" in word or "+" in word]
+    lost = _MISSING.intersection(words).union(filter(_LOST_BY_A_SPREADSHEET.fullmatch, suspects))
     if lost:  # it would join rows of different edges
         cell = int((is_key & (table.cells == table.words.index(min(lost)))).argmax())
         raise InputError(
@@ -70,7 +74,9 @@ def edge_keys(table: Table, is_key: np.ndarray) -> tuple[np.ndarray, list[str]]:
         keys = np.zeros(len(table.words), np.int32)
         keys[used] = numbered(numbers)[1]
         return keys[table.cells], []
-    if table.numeric[table.cells[is_key]].mean() > _NEARLY_ALL:
+    numeric = used.copy()
+    numeric[used] = are_numbers(words)
+    if numeric.any() and numeric[table.cells[is_key]].mean() > _NEARLY_ALL:
         _refuse_stray_word(table.without(~is_key))
     return table.cells, look_alikes(words, "edges")
 
@@ -138,11 +144,13 @@ def look_alikes(ids: list[Any], what: str = "vertices") -> list[str]:
     """A note on two ids that differ only in case, a final full stop, leading zeros or being text."""
     if str not in set(map(type, ids)):
         return []
-    bare = [
-        unicodedata.normalize("NFKC", str(name)).casefold().strip().rstrip(".").lstrip("0") for name in ids
-    ]
-    if len(set(bare)) < len(bare):
-        for (one, name), (other, twin) in pairwise(sorted(zip(bare, map(shown, ids), strict=True))):
+    folded = map(str.casefold, map(partial(unicodedata.normalize, "NFKC"), map(str, ids)))
+    bare = list(map(str.lstrip, map(str.rstrip, map(str.strip, folded), repeat(".")), repeat("0")))
+    hashes = np.sort(np.fromiter(map(hash, bare), np.int64, len(bare)))  # faster than a set of millions
+    if len(shared := hashes[1:][hashes[1:] == hashes[:-1]]):
+        twins = set(shared.tolist())
+        suspects = ((form, shown(name)) for form, name in zip(bare, ids, strict=True) if hash(form) in twins)
+        for (one, name), (other, twin) in pairwise(sorted(suspects)):
             if one == other and name != twin:
                 return [f"The ids {name} and {twin} look alike, but were kept as two {what}."]
     return []

@@ -6,7 +6,7 @@ from qkikuchi.errors import InputError
 from qkikuchi.hypergraph.edge_list import write_edge_list
 from qkikuchi.hypergraph.files import FilePath
 from qkikuchi.hypergraph.formats import named_format
-from qkikuchi.hypergraph.hif import write_hif
+from qkikuchi.hypergraph.hif_writer import write_hif
 from qkikuchi.hypergraph.hypergraph import Hypergraph
 
 _WRITERS = {"edge-list": write_edge_list, "hif": write_hif}

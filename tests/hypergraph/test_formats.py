@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from reading import edges_by_id, read_bytes
 
 from qkikuchi import HSBM, Hypergraph, InputError, TooLarge, read, write
-from qkikuchi.hypergraph import capacity
+from qkikuchi.hypergraph import capacity, documents, json_dialect
 from qkikuchi.hypergraph.notes import DIRECTIONS, FACES, WEIGHTS
 
 EXPECTED = Hypergraph([[1, 2, 3], [2, 4]], range(1, 6))
@@ -80,6 +80,7 @@ def test_what_json_holds_beyond_the_edges_is_noted(document, note):
         (HIF | {"edges": [{}]}, r"edges\[0\] lacks the field 'edge'"),
         (HIF | {"edges": [{"edge": 0, "direction": "head"}]}, "field 'direction'"),
         (with_pair(node=1.5), r"incidences\[5\].node is 1.5"),
+        (with_pair(node=float("nan")), "node is NaN"),
         (with_pair(node=True), "node is True"),
         (with_pair(node="\ud800"), "broken character"),
         (with_pair(weight="2"), "weight is '2'"),
@@ -100,6 +101,7 @@ def test_bad_json_is_refused_with_the_place(document, cause):
     ("name", "text", "cause"),
     [
         ("a.json", FILES["a.hif"][:-9], "line 1, column.*not valid JSON"),
+        ("a.json", '{"é": NaN,\n"é": [NaN, Nan]}', "line 2, column 12 is not valid JSON"),
         ("a.json", "[" * 200_000, "nested too deeply"),
         ("a.json", "1" * 200_000, "digits"),
         ("a.txt", "1,2\n" + "a" * 200_000, "line 2 has a cell past the limit"),
@@ -119,6 +121,34 @@ def test_bad_files_get_a_short_refusal(name, text, cause):
     with pytest.raises(InputError, match=cause) as refusal:
         read_bytes(text, name)
     assert len(str(refusal.value)) < 300
+
+
+@pytest.fixture
+def small_batches(monkeypatch):
+    monkeypatch.setattr(documents, "_BATCH_BYTES", 10)
+    monkeypatch.setattr(json_dialect, "_BLOCK_BYTES", 10)
+
+
+@pytest.mark.parametrize(
+    "name", ["NaN", 'a", Infinity', "\\", "},{", "😀", "\\ud800", "a\nb", "\0", "", 10**30]
+)
+def test_whatever_python_writes_is_read_wherever_a_batch_ends(name, small_batches):
+    attrs = {"a": [{}, {"b": float("nan")}, {}], "c": -float("inf"), "cut short": "\ud83d", "NaN": "I"}
+    pairs = [{"edge": edge, "node": node, "attrs": attrs} for edge in (1, 2) for node in (name, f"v{edge}")]
+    hypergraph = read_json({"incidences": pairs, "metadata": attrs})
+    assert (hypergraph, hypergraph.notes) == (Hypergraph([[name, "v1"], [name, "v2"]]), ())
+
+
+@pytest.mark.parametrize("fault", [{"node": None}, {"name": 1}, {"attrs": 1}, {"direction": 1}])
+def test_a_fault_in_a_later_batch_has_its_own_place(fault, small_batches):
+    with pytest.raises(InputError, match=r"incidences\[5\]"):
+        read_json(with_pair(**fault))
+
+
+def test_the_last_of_two_equal_keys_counts():
+    record = '{"edge": 0, "node": null, "attrs": 1, "node": 2, "attrs": {}, "weight": NaN}'
+    hypergraph = read_bytes(f'{{"incidences": 1, "incidences": [{record}]}}', "a.json")
+    assert (hypergraph, hypergraph.notes) == (Hypergraph([[2]]), (WEIGHTS,))
 
 
 def test_a_gzip_bomb_is_refused(monkeypatch):
