@@ -8,7 +8,8 @@ keeps the uniform distribution.
 import numpy as np
 from numba import njit
 
-from qkikuchi.classical.kernel.lanes import inlined, prefetch
+from qkikuchi.classical.kernel.lanes import inlined
+from qkikuchi.classical.kernel.strips import prefetch
 
 _WORK_PER_CALL = 2**24  # vertex comparisons: a fraction of a second, so that Ctrl-C is heard
 _CACHED_EDGES = 2**14  # fewer gain nothing from being fetched ahead
@@ -72,8 +73,8 @@ def _propose(edges: np.ndarray, keys: np.ndarray, present: np.ndarray, randomnes
 @inlined
 def _fetch_edges(edges: np.ndarray, keys: np.ndarray, word: np.uint64) -> None:
     for edge, _ in _places(word, *edges.shape):
-        prefetch(edges.ctypes.data + edge * edges.strides[0])
-        prefetch(keys.ctypes.data + edge * keys.itemsize)
+        prefetch(edges, edge * edges.shape[1])
+        prefetch(keys, edge)
 
 
 @inlined
@@ -82,7 +83,7 @@ def _fetch_slots(edges: np.ndarray, keys: np.ndarray, present: np.ndarray, word:
     (first, i), (second, j) = _places(word, *edges.shape)
     change = _scramble(edges[first, i]) ^ _scramble(edges[second, j])
     for key in (keys[first], keys[second], keys[first] ^ change, keys[second] ^ change):
-        prefetch(present.ctypes.data + np.int64(key & np.uint64(len(present) - 1)) * present.itemsize)
+        prefetch(present, np.int64(key & np.uint64(len(present) - 1)))
 
 
 @inlined

@@ -8,12 +8,13 @@ import numpy as np
 import pytest
 from kernel_cases import assert_close, real_tensor
 from numba import njit
-from oracles import brute_force_kikuchi
+from oracles import brute_force_kikuchi, colex_subsets
 from scipy.sparse.linalg import eigsh
 
 from qkikuchi.classical import kernel, operator
 from qkikuchi.classical.kernel.lanes import WIDTH
 from qkikuchi.classical.kernel.method import Method
+from qkikuchi.classical.kernel.moves import margin_of
 from qkikuchi.classical.kernel.offsets import write_offsets
 from qkikuchi.classical.kernel.placement import new_placement, place_rests
 from qkikuchi.classical.operator import KikuchiOperator, product_cost, require_fit
@@ -48,6 +49,32 @@ def test_an_empty_table_leaves_the_background(level, background):
     assert_close(KikuchiOperator(tensor, level) @ np.eye(len(expected)), expected, np.float64)
 
 
+@pytest.mark.parametrize(("n", "order", "level"), [(27, 4, 4), (16, 4, 7), (19, 6, 5), (45, 2, 3)])
+def test_runs_longer_than_a_strip_give_equation_12(n, order, level):
+    tensor, rng = real_tensor(n, order, 0.1), np.random.default_rng(3)
+    subsets = [set(subset) for subset in colex_subsets(n, level)]
+    entry = dict(zip(map(frozenset, colex_subsets(n, order)), tensor.dense(), strict=True))
+    x = rng.normal(size=len(subsets))
+    rows = [0, len(x) - 1, *rng.choice(len(x), 25)]
+    expected = [
+        np.array([entry.get(frozenset(subsets[row] ^ other), 0) for other in subsets]) @ x for row in rows
+    ]
+    assert_close((KikuchiOperator(tensor, level) @ x)[rows], np.array(expected), np.float64)
+
+
+def test_what_lies_around_a_vector_never_reaches_the_product():
+    tensor = real_tensor(11, 4, 0.3)
+    matrix, kikuchi = brute_force_kikuchi(tensor, 4), KikuchiOperator(tensor, 4)
+    x = kikuchi @ np.ones(len(matrix))
+    assert_close(kikuchi @ x, matrix @ x, np.float64)
+    assert_close(kikuchi @ x[::-1], matrix @ x[::-1], np.float64)
+    margin = margin_of(11)
+    lookalike = np.pad(x, margin, constant_values=np.nan)
+    assert_close(kikuchi @ lookalike[margin:-margin], matrix @ x, np.float64)
+    lookalike[:margin] = 0
+    assert_close(kikuchi @ lookalike[margin:-margin], matrix @ x, np.float64)
+
+
 def test_a_remembered_background_is_not_used_for_another():
     first = real_tensor(12, 4, 0.02)
     x = np.random.default_rng(2).normal(size=comb(12, 3))
@@ -70,8 +97,7 @@ def test_it_behaves_as_a_scipy_operator():
 
 def test_memory_is_a_few_vectors():
     tensor = real_tensor(22, 4, 0.3)
-    x = np.ones(comb(22, 7))
-    KikuchiOperator(tensor, 3) @ x[: comb(22, 3)]  # compile first
+    x = KikuchiOperator(tensor, 7) @ np.ones(comb(22, 7))  # as in Lanczos; any other vector is copied once
     tracemalloc.start()
     KikuchiOperator(tensor, 7) @ x
     peak = tracemalloc.get_traced_memory()[1]

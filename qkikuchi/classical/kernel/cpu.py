@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 from qkikuchi.classical.kernel.flattening import Flattening, SparseFlattening, halves_of
 from qkikuchi.classical.kernel.lanes import WIDTH
 from qkikuchi.classical.kernel.method import Method
+from qkikuchi.classical.kernel.moves import margin_of
 from qkikuchi.classical.kernel.threads import cores, run_together
 from qkikuchi.classical.kernel.tiles import Csr, Tile, add_tiles, new_tile
 from qkikuchi.hypergraph.subsets import binomials
@@ -18,6 +19,8 @@ _WORK_PER_CALL = 200_000_000  # a few milliseconds, since Ctrl-C waits for the c
 class CpuProduct:
     def __init__(self, flattening: Flattening, method: Method) -> None:
         self._method, self._sums = method, 0
+        self._margin = margin_of(method.vertices)
+        self._inside = slice(self._margin, -self._margin)
         self._matrix: np.ndarray | tuple[Csr, ...]
         if isinstance(flattening, SparseFlattening):
             self._matrix, self._sums = tuple(map(_arrays, flattening)), flattening.down.shape[0]
@@ -27,7 +30,7 @@ class CpuProduct:
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
         method = self._method
-        x = np.require(x, requirements=["C", "ALIGNED", "WRITEABLE"])  # the one form that is compiled
+        x = self._with_margins(x)
         threads = method.threads(cores())
         tiles = _ceil_divide(method.rests, WIDTH)
         calls = threads * _ceil_divide(method.work, threads * _WORK_PER_CALL)
@@ -38,7 +41,23 @@ class CpuProduct:
         run_together(lambda i: self._add_share(results[i], x, firsts[i::threads], step), threads)
         for result in results[1:]:
             results[0] += result
-        return results[0]
+        results[0][: self._margin] = 0
+        return results[0][self._inside]
+
+    def _with_margins(self, x: np.ndarray) -> np.ndarray:
+        """The vector as the kernel takes it. One that this product returned is in that form already."""
+        size, whole = len(x) + 2 * self._margin, x.base
+        if (
+            isinstance(whole, np.ndarray)
+            and whole.shape == (size,)
+            and whole.flags.carray
+            and whole[self._inside].__array_interface__ == x.__array_interface__
+            and not whole[: self._margin].any()
+        ):
+            return whole
+        whole = np.empty(size, x.dtype)
+        whole[: self._margin], whole[self._inside], whole[-self._margin :] = 0, x, 0
+        return whole
 
     def _add_share(self, y: np.ndarray, x: np.ndarray, firsts: range, step: int) -> Iterator[None]:
         method = self._method
@@ -50,7 +69,7 @@ class CpuProduct:
             tile = new_tile(method.vertices, method.level, halves, self._sums, x.dtype)
         y.fill(0)  # np.zeros would be read before it is written, for which Linux gives up its huge pages
         for first in firsts:
-            add_tiles(y, x, self._matrix, halves, table, tile, first, min(first + step, method.rests))
+            add_tiles(y, x, self._matrix, table, tile, first, min(first + step, method.rests))
             yield
         self._idle_tiles.append(tile)
 

@@ -1,16 +1,14 @@
 """A SIMD value for Numba kernels: WIDTH numbers that stay in registers, with + and *.
 
-Numba's own vectoriser keeps a row of sums in memory, and vectorises no gather.
+Numba's own vectoriser keeps a row of sums in memory.
 """
 
 import operator
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import config, njit, types
-from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, models, overload, register_model
 
@@ -24,7 +22,6 @@ inlined = njit(**INLINED)
 
 _CACHE_LINE = 64
 _INT, _LONG = ir.IntType(32), ir.IntType(64)
-_IN_TURN = ir.VectorType(_LONG, WIDTH)(list(range(WIDTH)))
 
 
 def zero_tile(rows: int, dtype: np.dtype) -> np.ndarray:
@@ -72,6 +69,17 @@ def compare(_: Any, lanes: Any, number: Any, less: Any, equal: Any, greater: Any
 
 
 @intrinsic
+def below(_: Any, lanes: Any, number: Any) -> Any:
+    """A whole number with a bit for each lane, set where the lane is less than `number`."""
+
+    def emit(context: Any, builder: Any, call: Any, args: Any) -> Any:
+        less = builder.icmp_signed("<", args[0], _broadcast(builder, args[1]))
+        return builder.zext(builder.bitcast(less, ir.IntType(WIDTH)), _LONG)
+
+    return types.int64(lanes, types.int64), emit
+
+
+@intrinsic
 def load(_: Any, array: Any, index: Any) -> Any:
     """Row `index` of a tile, or the WIDTH entries of a vector from `index` on."""
 
@@ -89,60 +97,6 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
         builder.store(args[2], _address(context, builder, array, *args[:2]), align=1)
 
     return types.none(array, types.intp, Lanes(array.dtype)), emit
-
-
-@intrinsic
-def locate(_: Any, addresses: Any, row: Any, vector: Any, indices: Any, spare: Any) -> Any:
-    """Set addresses[row] to those of vector[indices].
-
-    A negative index gets the address of its lane in `spare`, which saves a branch for each entry.
-    """
-
-    def emit(context: Any, builder: Any, call: Any, args: Any) -> None:
-        def spread(position: int, steps: Any) -> Any:
-            data = context.make_array(call.args[position])(context, builder, args[position]).data
-            return _spread(builder, builder.ptrtoint(data, _LONG), steps, vector.dtype)
-
-        absent = builder.icmp_signed("<", args[3], args[3].type(None))
-        chosen = builder.select(absent, spread(4, _IN_TURN), spread(2, args[3]))
-        builder.store(chosen, _address(context, builder, addresses, *args[:2]), align=1)
-
-    return types.none(addresses, types.intp, vector, indices, spare), emit
-
-
-@intrinsic
-def prefetch(_: Any, address: Any) -> Any:
-    """Start fetching an address into the cache."""
-
-    def emit(context: Any, builder: Any, call: Any, args: Any) -> None:
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT, _INT, _INT])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [builder.inttoptr(args[0], cgutils.voidptr_t), _INT(0), _INT(3), _INT(1)])
-
-    return types.none(types.int64), emit
-
-
-@intrinsic
-def gather(_: Any, tile: Any, row: Any, addresses: Any, slot: Any) -> Any:
-    """Copy to tile[row] the entries at addresses[slot]."""
-
-    def emit(context: Any, builder: Any, call: Any, args: Any) -> None:
-        for in_tile, in_vector in _pair_entries(context, builder, call, args):
-            builder.store(builder.load(in_vector, align=1), in_tile, align=1)
-
-    return types.none(tile, types.intp, addresses, types.intp), emit
-
-
-@intrinsic
-def scatter_add(_: Any, tile: Any, row: Any, addresses: Any, slot: Any) -> Any:
-    """Add tile[row] to the entries at addresses[slot]."""
-
-    def emit(context: Any, builder: Any, call: Any, args: Any) -> None:
-        for in_tile, in_vector in _pair_entries(context, builder, call, args):
-            total = builder.fadd(builder.load(in_vector, align=1), builder.load(in_tile, align=1))
-            builder.store(total, in_vector, align=1)
-
-    return types.none(tile, types.intp, addresses, types.intp), emit
 
 
 @intrinsic
@@ -179,48 +133,6 @@ def _address(context: Any, builder: Any, kind: types.Array, array: Any, index: A
     offset = index if kind.ndim == 1 else builder.mul(index, index.type(WIDTH))
     return builder.bitcast(
         builder.gep(data, [offset]), context.get_value_type(Lanes(kind.dtype)).as_pointer()
-    )
-
-
-def _pair_entries(context: Any, builder: Any, call: Any, args: Any) -> Iterator[tuple[Any, Any]]:
-    """Pointers into the tile's row and the vector: one pair if the entries are adjacent, else one a lane.
-
-    Moving entries one by one beats the gather instructions, above all when they miss the cache.
-    """
-    tile_kind, _, addresses_kind, _ = call.args
-    row = _address(context, builder, tile_kind, *args[:2])
-    addresses = _address(context, builder, addresses_kind, *args[2:])
-    entry = context.get_value_type(tile_kind.dtype).as_pointer()
-
-    def address(lane: int) -> Any:
-        # Atomic, or LLVM would extract each address from the register, which is slower than loading it.
-        return builder.load_atomic(
-            builder.gep(builder.bitcast(addresses, _LONG.as_pointer()), [_INT(lane)]), "monotonic", 8
-        )
-
-    first = address(0)
-    apart = builder.icmp_signed(
-        "!=", builder.load(addresses, align=1), _spread(builder, first, _IN_TURN, tile_kind.dtype)
-    )
-    mask = ir.IntType(WIDTH)
-    with builder.if_else(builder.icmp_signed("==", builder.bitcast(apart, mask), mask(0))) as (
-        adjacent,
-        scattered,
-    ):
-        with adjacent:
-            yield row, builder.inttoptr(first, row.type)
-        with scattered:
-            for lane in range(WIDTH):
-                yield (
-                    builder.gep(builder.bitcast(row, entry), [_INT(lane)]),
-                    builder.inttoptr(address(lane), entry),
-                )
-
-
-def _spread(builder: Any, start: Any, steps: Any, dtype: types.Number) -> Any:
-    """The addresses that lie these numbers of entries past `start`."""
-    return builder.add(
-        _broadcast(builder, start), builder.mul(steps, steps.type([dtype.bitwidth // 8] * WIDTH))
     )
 
 

@@ -66,7 +66,9 @@ class Method:
 
     def memory(self, itemsize: int, cores: int) -> int:
         """Peak bytes for x, for each thread's result and tiles, and for M."""
-        tiles = WIDTH * (self.halves * itemsize + 8 * self.half * self.vertices) if self.rests > 1 else 0
+        tiles = (
+            WIDTH * (self.halves * itemsize + 8 * (self.half + 5) * self.vertices) if self.rests > 1 else 0
+        )
         vector = self.rows * itemsize
         if self.dense:
             flattening = self.halves**2 * itemsize + _BUILD_BYTES // 2 * self.table_entries

@@ -6,23 +6,10 @@ import numpy as np
 from numba import njit, types
 from numba.extending import overload
 
-from qkikuchi.classical.kernel.lanes import (
-    INLINED,
-    WIDTH,
-    gather,
-    inlined,
-    load,
-    locate,
-    prefetch,
-    scatter_add,
-    store,
-    zero_tile,
-    zeros,
-)
-from qkikuchi.classical.kernel.placement import Placement, new_placement, place_rests
-
-_BATCH = 16  # halves whose entries are on their way from memory at once
-_CACHED_ROWS = 2**20  # a shorter vector gains nothing from being fetched ahead
+from qkikuchi.classical.kernel.lanes import INLINED, WIDTH, inlined, load, store, zero_tile, zeros
+from qkikuchi.classical.kernel.moves import Route, gather_run, new_route, plan_route, scatter_run
+from qkikuchi.classical.kernel.placement import new_placement, place_rests
+from qkikuchi.classical.kernel.strips import STRIP
 
 
 class Csr(NamedTuple):
@@ -36,26 +23,23 @@ class Csr(NamedTuple):
 class Tile(NamedTuple):
     """One thread's working memory."""
 
-    placement: Placement
+    route: Route
     live: np.ndarray  # the halves that avoid the shared vertices; no other has a term
+    live_runs: np.ndarray  # where each run starts among those, and then their number
     source: np.ndarray  # [Q, lane] = x[R+Q]
     sums: np.ndarray  # down @ source, for a sparse flattening
-    target: np.ndarray  # M @ source, for one batch of halves
-    addresses: np.ndarray  # of that batch's entries in x or y
-    nothing: np.ndarray  # zeros, read in place of x where R meets Q
-    waste: np.ndarray  # written in place of y where R meets P
+    target: np.ndarray  # M @ source, for one run
 
 
 def new_tile(vertices: int, level: int, halves: np.ndarray, sums: int, dtype: np.dtype) -> Tile:
+    route = new_route(new_placement(vertices, halves.shape[1], level), halves)
     return Tile(
-        placement=new_placement(vertices, halves.shape[1], level),
+        route=route,
         live=np.zeros(len(halves), np.uint32),
-        source=zero_tile(len(halves), dtype),
+        live_runs=np.zeros_like(route.runs),
+        source=zero_tile(len(halves) + STRIP, dtype),
         sums=zero_tile(sums, dtype),
-        target=zero_tile(_BATCH, dtype),
-        addresses=zero_tile(_BATCH, np.dtype(np.int64)),
-        nothing=zero_tile(1, dtype),
-        waste=zero_tile(1, dtype),
+        target=zero_tile(vertices + STRIP, dtype),
     )
 
 
@@ -64,115 +48,97 @@ def add_tiles(
     y: np.ndarray,
     x: np.ndarray,
     matrix: np.ndarray | tuple[Csr, Csr, Csr],
-    halves: np.ndarray,
     binomials: np.ndarray,
     tile: Tile,
     start: int,
     stop: int,
 ) -> None:
-    """Add to y the terms of K x whose rests have ranks in range(start, stop)."""
+    """Add to y the terms of K x whose rests have ranks in range(start, stop). Both vectors have margins."""
+    route, _, live_runs, source, _, target = tile
+    runs = range(len(route.runs) - 1)
     for first in range(start, stop, WIDTH):
-        place_rests(tile.placement, first, min(stop - first, WIDTH), binomials)
-        live = tile.live[: _list_live(tile, halves)]
-        for i in range(0, len(live), _BATCH):
-            batch = live[i : i + _BATCH]
-            _locate(tile, halves, batch, x, tile.nothing)
-            for slot in range(len(batch)):
-                gather(tile.source, batch[slot], tile.addresses, slot)
-        for i in range(0, len(live), _BATCH):
-            batch = live[i : i + _BATCH]
-            _locate(tile, halves, batch, y, tile.waste)
-            _multiply(matrix, tile, live, i, len(batch))
-            for slot in range(len(batch)):
-                scatter_add(tile.target, slot, tile.addresses, slot)
+        place_rests(route.placement, first, min(stop - first, WIDTH), binomials)
+        plan_route(route)
+        _list_live(tile)
+        for run in runs:
+            if live_runs[run] < live_runs[run + 1]:
+                gather_run(route, run, x, source, route.runs[run])
+            else:
+                for p in range(route.runs[run], route.runs[run + 1]):
+                    store(source, p, zeros(source))
+        for run in runs:
+            if live_runs[run] < live_runs[run + 1]:
+                _multiply(matrix, tile, run)
+                scatter_run(route, run, y, target, 0)
 
 
 @inlined
-def _list_live(tile: Tile, halves: np.ndarray) -> int:
-    """List and count the live halves, and clear the source at the others."""
-    count = 0
-    for p in range(len(halves)):
-        dead = False
-        for j in range(halves.shape[1]):
-            dead |= tile.placement.shared[halves[p, j]]
-        if dead:
-            store(tile.source, p, zeros(tile.source))
-        else:
-            tile.live[count] = p
-            count += 1
-    return count
+def _list_live(tile: Tile) -> None:
+    halves, runs, shared = tile.route.halves, tile.route.runs, tile.route.placement.shared
+    count = np.uint64(0)
+    for run in range(len(runs) - 1):
+        first, dead = runs[run], False
+        for j in range(1, halves.shape[1]):
+            dead |= shared[halves[first, j]]
+        for q in range(0 if dead else runs[run + 1] - first):
+            tile.live[count] = first + q
+            count += np.uint64(not shared[q])
+        tile.live_runs[run + 1] = count
 
 
-@inlined
-def _locate(tile: Tile, halves: np.ndarray, batch: np.ndarray, vector: np.ndarray, spare: np.ndarray) -> None:
-    for slot in range(len(batch)):
-        locate(tile.addresses, slot, vector, _rows(tile.placement.offsets, halves, batch[slot]), spare)
-    if len(vector) > _CACHED_ROWS:
-        # Entries are mostly adjacent along the lanes, or else along the halves: these lanes cover both.
-        for slot in range(len(batch)):
-            for lane in (0, WIDTH // 2, WIDTH - 1, 2 * slot % WIDTH, 2 * slot % WIDTH + 1):
-                prefetch(tile.addresses[slot, lane])
-
-
-@inlined
-def _rows(offsets: np.ndarray, halves: np.ndarray, p: int) -> Any:
-    """The rank of R+P in each lane, or a negative number where they meet."""
-    n = len(offsets) // halves.shape[1]
-    rows = load(offsets, halves[p, 0])
-    for j in range(1, halves.shape[1]):
-        rows += load(offsets, j * n + halves[p, j])
-    return rows
-
-
-def _multiply(matrix: Any, tile: Any, live: Any, first: Any, count: Any) -> None:
-    """Set the target to `count` live rows from `first` on. The matrix's type picks a body below."""
+def _multiply(matrix: Any, tile: Any, run: Any) -> None:
+    """Set the target to the run's live rows of M @ source. The matrix's type picks a body below."""
 
 
 @overload(_multiply, jit_options=INLINED)
-def _choose_multiply(matrix: Any, tile: Any, live: Any, first: Any, count: Any) -> Any:
+def _choose_multiply(matrix: Any, tile: Any, run: Any) -> Any:
     return _multiply_dense if isinstance(matrix, types.Array) else _multiply_sparse
 
 
-def _multiply_dense(matrix: Any, tile: Any, live: Any, first: Any, count: Any) -> None:
-    last = len(live) - 1
-    for slot in range(0, count, 4):  # four rows share each load of the source
-        i = first + slot
+def _multiply_dense(matrix: Any, tile: Any, run: Any) -> None:
+    live, first, last = tile.live, tile.route.runs[run], tile.live_runs[run + 1] - 1
+    for i in range(tile.live_runs[run], last + 1, 4):  # four rows share each load of the source
         a, b, c, d = live[i], live[min(i + 1, last)], live[min(i + 2, last)], live[min(i + 3, last)]
         sum_a = sum_b = sum_c = sum_d = zeros(tile.source)
-        for q in live:
+        for k in range(tile.live_runs[-1]):
+            q = live[k]
             lanes = load(tile.source, q)
             sum_a += matrix[a, q] * lanes
             sum_b += matrix[b, q] * lanes
             sum_c += matrix[c, q] * lanes
             sum_d += matrix[d, q] * lanes
-        store(tile.target, slot, sum_a)
-        store(tile.target, slot + 1, sum_b)
-        store(tile.target, slot + 2, sum_c)
-        store(tile.target, slot + 3, sum_d)
+        store(tile.target, a - first, sum_a)
+        store(tile.target, b - first, sum_b)
+        store(tile.target, c - first, sum_c)
+        store(tile.target, d - first, sum_d)
 
 
-def _multiply_sparse(matrix: Any, tile: Any, live: Any, first: Any, count: Any) -> None:
+def _multiply_sparse(matrix: Any, tile: Any, run: Any) -> None:
     table, up, down = matrix
-    if first == 0:
+    if tile.live_runs[run] == 0:  # this is the tile's first live run
         for subset in range(len(tile.sums)):
-            store(tile.sums, subset, _row_product(down, subset, tile.source))
-    for slot in range(count):
-        p = live[first + slot]
-        store(tile.target, slot, _row_product(table, p, tile.source) + _row_product(up, p, tile.sums))
+            store(tile.sums, subset, _add_row(zeros(tile.sums), down, subset, tile.source))
+    for i in range(tile.live_runs[run], tile.live_runs[run + 1]):
+        p = tile.live[np.uint64(i)]
+        background = _add_row(zeros(tile.sums), up, p, tile.sums)
+        store(tile.target, p - tile.route.runs[run], _add_row(background, table, p, tile.source))
 
 
 @inlined
-def _row_product(matrix: Csr, row: int, lanes: np.ndarray) -> Any:
+def _add_row(a: Any, matrix: Csr, row: int, lanes: np.ndarray) -> Any:
+    """a + matrix[row] @ lanes"""
     starts, columns, values = matrix
     k, stop = np.int64(starts[row]), np.int64(starts[row + 1])
-    a = b = c = d = zeros(lanes)  # four sums, so that no addition waits for the one before
-    while k + 4 <= stop:
-        a += values[k] * load(lanes, columns[k])
-        b += values[k + 1] * load(lanes, columns[k + 1])
-        c += values[k + 2] * load(lanes, columns[k + 2])
-        d += values[k + 3] * load(lanes, columns[k + 3])
-        k += 4
-    while k < stop:
-        a += values[k] * load(lanes, columns[k])
-        k += 1
-    return (a + b) + (c + d)
+    if k + 4 <= stop:
+        b = c = d = zeros(lanes)  # four sums, so that no addition waits for the one before
+        while k + 4 <= stop:
+            a += values[k] * load(lanes, columns[k])
+            b += values[k + 1] * load(lanes, columns[k + 1])
+            c += values[k + 2] * load(lanes, columns[k + 2])
+            d += values[k + 3] * load(lanes, columns[k + 3])
+            k += 4
+        a = (a + b) + (c + d)
+    for left in range(3):
+        if k + left < stop:
+            a += values[k + left] * load(lanes, columns[k + left])
+    return a
