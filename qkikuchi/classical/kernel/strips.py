@@ -70,7 +70,11 @@ def prefetch(_: Any, vector: Any, index: Any) -> Any:
 
     def emit(context: Any, builder: Any, call: Any, args: Any) -> None:
         address = _Memory(context, builder, call.args[0], args[0]).address(args[1], 1)
-        _call(builder, "llvm.prefetch.p0", [address, _INT(0), _INT(3), _INT(1)])
+        _call(
+            builder,
+            "llvm.prefetch.p0",
+            [builder.bitcast(address, cgutils.voidptr_t), _INT(0), _INT(3), _INT(1)],
+        )
 
     return types.none(vector, types.intp), emit
 
