@@ -1,7 +1,7 @@
 """Blocks as PennyLane quantum functions. A sub-block is one operation, and a repeat is a power."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import pennylane as qml
@@ -100,7 +100,8 @@ class _Lowering:
     def routine(self, block: Block) -> Routine:
         body = [block(range(block.width))] if isinstance(block, Gate | Repeat) else block.body
         free = block.width + block.own_scratch
-        return Routine(block.name, self._count(block).qubits, (self._step(op, free) for op in body))
+        step = cache(partial(self._step, free=free))  # a long body repeats a few steps
+        return Routine(block.name, self._count(block).qubits, map(step, body))
 
     def _step(self, op: Op, free: int) -> tuple[Builder, Wires]:
         block, wires, _ = op

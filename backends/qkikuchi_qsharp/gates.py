@@ -79,17 +79,17 @@ class GateTable:
     def of(cls, gates: Sequence[tuple[Gate, Wires]], qubits: int) -> "GateTable":
         """For at most 100,000 gates."""
         require_addressable(qubits)
-        angles = list(dict.fromkeys(_angle(gate) for gate, _ in gates if gate.kind in _ANGLED))
-        angles = angles or [0.0]  # qdk's QIR runner cannot load an empty array
-        index = {angle: i for i, angle in enumerate(angles)}
+        turns = [_angle(gate) for gate, _ in gates if gate.kind in _ANGLED]
+        angles = list(dict.fromkeys(turns)) or [0.0]  # qdk's QIR runner cannot load an empty array
+        indices = map({angle: i for i, angle in enumerate(angles)}.__getitem__, turns)
         values = max(qubits, len(angles))
         digits = len(str(values - 1))
         field = [f"_{value:0{digits}}" for value in range(values)]
         rows = []
         for gate, wires in gates:
-            a, b, c, *_ = *wires, 0, 0, 0
+            a, b, c = (*wires, 0, 0, 0)[:3]
             if gate.kind in _ANGLED:
-                c = index[_angle(gate)]
+                c = next(indices)
             rows.append(f"{_CODES[gate.kind]}{field[a]}{field[b]}{field[c]}")
         return cls(rows, angles, 10**digits)
 

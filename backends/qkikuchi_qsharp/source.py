@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from qkikuchi.errors import TooLarge
-from qkikuchi.ir.block import Block, Circuit, Op, Repeat, Wires
+from qkikuchi.ir.block import Block, Op, Repeat, Wires
 from qkikuchi.ir.cost import Accountant
-from qkikuchi.ir.flatten import flatten
+from qkikuchi.ir.flatten import expand
 from qkikuchi.ir.gates import Gate
 from qkikuchi.ir.meaning import Erasure
 from qkikuchi_qsharp.erasure import ERASER, erase
@@ -104,7 +104,9 @@ class _Writer:
     def _table(self, run: list[Op], scope: Scope) -> list[str]:
         self._helpers.add(self._gates.table_reader())
         borrowed = max((self._count.scratch(b) for b, _, _ in run if not isinstance(b, Gate)), default=0)
-        table = GateTable.of(list(flatten(Circuit("", {"": len(scope)}, run))), len(scope) + borrowed)
+        free = len(scope)
+        gates = [gate for child, wires, _ in run for gate in expand(child, wires, free)]
+        table = GateTable.of(gates, free + borrowed)
         arrays = list(scope.arrays)
         if not borrowed:
             return table.statement(" + ".join(arrays) or "[]")

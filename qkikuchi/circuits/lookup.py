@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
+from itertools import compress
 
 import numpy as np
 
@@ -10,7 +12,7 @@ from qkikuchi.circuits.unary import iterate, iteration_uses
 from qkikuchi.ir.block import Block, Op, Use, Wires, undo
 from qkikuchi.ir.gates import AND, CCX, CX, CZ, MINUS_ONE, UNAND, X, Z
 from qkikuchi.ir.meaning import Permutation
-from qkikuchi.ir.table import Table
+from qkikuchi.ir.table import Table, unpack
 
 
 def cheapest_lookup(table: Table, widths: tuple[int, ...], tuning: Tuning, signed: bool = False) -> "Lookup":
@@ -58,11 +60,14 @@ class Lookup(Permutation):
     def signs(self, control: np.ndarray, address: np.ndarray, **_: np.ndarray) -> np.ndarray | None:
         return 1 - 2 * self._rows(control, address)[:, -1] if self.signed else None
 
-    def decompose(self, control: Wires, address: Wires, path: Wires, **targets: Wires) -> Iterator[Op]:
+    def decompose(self, control: Wires, address: Wires, path: Wires, **targets: Wires) -> list[Op]:
+        # A long body has few distinct steps, so each is made once.
+        flip = cache(lambda active, wire: (CX if active else X)(active, wire))
+
         def write(rows: range, active: Wires) -> Iterator[Op]:
             values = self.table.values[rows[0]].tolist()
             for value, wires in zip(values, targets.values(), strict=False):
-                yield from ((CX if active else X)(active, w) for i, w in enumerate(wires) if value >> i & 1)
+                yield from (flip(active, wire) for i, wire in enumerate(wires) if value >> i & 1)
             if self.signed and values[-1]:
                 yield (Z if active else MINUS_ONE)(active)
 
@@ -106,26 +111,27 @@ class SelectSwap(Lookup):
         path = self.table.address_bits - self.hot_bits - 1 + self.controls
         return {"hot": 2**self.hot_bits, "picked": int(any(self.widths)), "path": path}
 
-    def decompose(self, control: Wires, address: Wires, path: Wires, **others: Wires) -> Iterator[Op]:
+    def decompose(self, control: Wires, address: Wires, path: Wires, **others: Wires) -> list[Op]:
         hot, picked = others.pop("hot"), others.pop("picked")
         spread = [X(hot[0])]
         for i, bit in enumerate(address[: self.hot_bits]):
             for low, high in zip(hot[: 2**i], hot[2**i :], strict=False):
                 spread += [AND(low, bit, high), CX(high, low)]
+        pick, flip, negate = cache(CX), cache(CCX), cache(CZ)
 
         def write(rows: range, active: Wires) -> Iterator[Op]:
-            lines = np.array(hot)[self.table.keys[rows[0] : rows.stop] % len(hot)]
+            lines = [hot[low] for low in (self.table.keys[rows[0] : rows.stop] % len(hot)).tolist()]
+            picks = [pick(line, picked) for line in lines] if picked else []
             columns = self.table.values[rows[0] : rows.stop].T
             for column, wires in zip(columns, others.values(), strict=False):
-                for i, wire in enumerate(wires):
-                    pick = [CX(line, picked) for line in lines[column >> i & 1 == 1].tolist()]
-                    yield from (*pick, CCX(active, picked, wire), *pick)
+                for wire, bits in zip(wires, unpack(column, len(wires), 1).T.tolist(), strict=True):
+                    ones = list(compress(picks, bits))
+                    yield from (*ones, flip(active, picked, wire), *ones)
             if self.signed:
-                yield from (CZ(active, line) for line in lines[columns[-1] == 1].tolist())
+                yield from (negate(active, line) for line in compress(lines, columns[-1]))
 
-        yield from spread
-        yield from iterate(self.table.keys >> self.hot_bits, control, address[self.hot_bits :], path, write)
-        yield from undo(spread)
+        writes = iterate(self.table.keys >> self.hot_bits, control, address[self.hot_bits :], path, write)
+        return [*spread, *writes, *undo(spread)]
 
     def summary(self) -> list[Use]:
         high, splits, (ones, negated) = (

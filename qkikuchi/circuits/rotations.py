@@ -68,11 +68,11 @@ class Multiplexor(Rotation):
         gray = addresses ^ addresses >> 1
         parities = (-1.0) ** np.bitwise_count(gray[:, None] & addresses)
         angles = parities @ self.table.at(addresses) / len(addresses)
-        for angle, change in zip(angles, gray ^ np.roll(gray, -1), strict=True):
+        for angle, change in zip(angles.tolist(), (gray ^ np.roll(gray, -1)).tolist(), strict=True):
             if abs(angle) > 1e-15:
                 yield ry(angle)(target)
             if change:  # the CXs multiply to the identity, so a control can pass them by
-                yield Op(CX, (address[int(change).bit_length() - 1], *target), framing=True)
+                yield Op(CX, (address[change.bit_length() - 1], *target), framing=True)
 
     def summary(self) -> list[Use] | None:
         if not self.table.is_shape:

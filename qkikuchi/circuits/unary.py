@@ -1,6 +1,8 @@
 """Unary iteration: visit each of a table's keys with one qubit that is 1 only at that address."""
 
-from collections.abc import Callable, Iterable, Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterable
+from functools import cache
 
 import numpy as np
 
@@ -14,30 +16,37 @@ def iterate(
     address: Wires,
     path: Wires,
     leaf: Callable[[range, Wires], Iterable[Op]],
-) -> Iterator[Op]:
+) -> list[Op]:
     """Call `leaf` with each run of equal keys and its qubit. With no address and no control it gets none."""
+    ascending: list[int] = keys.tolist()
+    steps: list[Op] = []
 
-    def visit(rows: range, bits: int, active: Wires, path: Wires) -> Iterator[Op]:
+    @cache  # the nodes of one depth share their gates
+    def gates(active: Wires, bit: int, node: Wires) -> tuple[list[Op], Op, list[Op]]:
+        if not active:
+            return [], X(node), []
+        return [AND(active, bit, node)], CX(active, node), [UNAND(active, bit, node)]
+
+    def visit(rows: range, bits: int, active: Wires, path: Wires) -> None:
         if not rows:
             return
         if bits == 0:
-            yield from leaf(rows, active)
+            steps.extend(leaf(rows, active))
             return
         bit, below = address[bits - 1], bits - 1
-        middle = rows[0] + int(np.searchsorted(keys[rows[0] : rows.stop] >> below & 1, 1))
+        middle = bisect_left(ascending, (ascending[rows[0]] >> below | 1) << below, rows[0], rows.stop)
         node, deeper = (path[:1], path[1:]) if active else ((bit,), path)
-        other_branch = CX(active, node) if active else X(node)
-        if active:
-            yield AND(active, bit, node)
+        enter, other_branch, leave = gates(active, bit, node)
+        steps.extend(enter)
         if middle > rows[0]:
-            yield other_branch
-            yield from visit(range(rows[0], middle), below, node, deeper)
-            yield other_branch
-        yield from visit(range(middle, rows.stop), below, node, deeper)
-        if active:
-            yield UNAND(active, bit, node)
+            steps.append(other_branch)
+            visit(range(rows[0], middle), below, node, deeper)
+            steps.append(other_branch)
+        visit(range(middle, rows.stop), below, node, deeper)
+        steps.extend(leave)
 
-    return visit(range(len(keys)), len(address), control, path)
+    visit(range(len(keys)), len(address), control, path)
+    return steps
 
 
 def iteration_uses(prefixes: list[tuple[int, int]], controls: int) -> list[Use]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from qkikuchi.errors import TooLarge
 from qkikuchi.ir.block import Block, Op, Repeat, Wires
@@ -19,8 +20,11 @@ class Definition:
 
     name: str
     qubits: int
-    steps: list[tuple["Gate | Definition", Wires]] = field(repr=False)
+    steps: list["Step"] = field(repr=False)
     times: int
+
+
+Step = tuple[Gate | Definition, Wires]
 
 
 def definitions(block: Block, purpose: str, most: int = MOST_OPERANDS) -> list[Definition]:
@@ -35,15 +39,18 @@ def definitions(block: Block, purpose: str, most: int = MOST_OPERANDS) -> list[D
 
 def _define(block: Block, defined: dict[Block, Definition]) -> Definition:
     qubits = free = block.width + block.own_scratch
-    steps: list[tuple[Gate | Definition, Wires]] = []
-    for child, wires, _ in _once(block):
-        if isinstance(child, Gate):
-            steps.append((child, wires))
-        else:
-            called = defined[child]
-            top = free + called.qubits - len(wires)
-            steps.append((called, (*wires, *range(free, top))))
-            qubits = max(qubits, top)
+
+    @cache  # a long body repeats a few steps
+    def step(op: Op) -> Step:
+        nonlocal qubits
+        if isinstance(op.block, Gate):
+            return op.block, op.wires
+        called = defined[op.block]
+        top = free + called.qubits - len(op.wires)
+        qubits = max(qubits, top)
+        return called, (*op.wires, *range(free, top))
+
+    steps = list(map(step, _once(block)))
     return Definition(block.name, qubits, steps, block.times if isinstance(block, Repeat) else 1)
 
 

@@ -1,10 +1,11 @@
 """OpenQASM 3, with a gate definition for each distinct block."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import cache
 from math import remainder, tau
 
-from qkikuchi.execution.hierarchy import Definition, definitions
+from qkikuchi.execution.hierarchy import Definition, Step, definitions
 from qkikuchi.ir.block import Block
 from qkikuchi.ir.gates import Gate, Kind
 
@@ -27,7 +28,7 @@ def to_qasm3(block: Block) -> str:
         writer.define(definition)
     register = [f"q[{i}]" for i in range(main.qubits)]
     if main.times == 1:
-        body = list(writer.statements(main, register))
+        body = writer.statements(main, register)
     else:
         body = [_statement(writer.define(main), register)]
     declaration = [f"qubit[{main.qubits}] q;"] if main.qubits else []
@@ -46,21 +47,26 @@ class _Writer:
         if not qubits:  # a gate needs a qubit, but a block without one is only a phase
             call = _SPELLINGS[Kind.GLOBAL_PHASE].format(self._phase(definition))
         elif definition.times == 1:
-            call = self._gate(definition.name, qubits, list(self.statements(definition, qubits)))
+            call = self._gate(definition.name, qubits, self.statements(definition, qubits))
         else:
             call = self._repeat(definition, qubits)
         self._calls[definition] = call
         return call
 
-    def statements(self, definition: Definition, qubits: list[str]) -> Iterator[str]:
+    def statements(self, definition: Definition, qubits: list[str]) -> list[str]:
         """One pass through the steps."""
-        for step, wires in definition.steps:
-            call = _SPELLINGS[step.kind].format(step.angle) if isinstance(step, Gate) else self._calls[step]
-            yield _statement(call, [qubits[wire] for wire in wires])
+
+        @cache
+        def statement(step: Step) -> str:
+            what, wires = step
+            call = _SPELLINGS[what.kind].format(what.angle) if isinstance(what, Gate) else self._calls[what]
+            return _statement(call, [qubits[wire] for wire in wires])
+
+        return list(map(statement, definition.steps))
 
     def _repeat(self, definition: Definition, qubits: list[str]) -> str:
         """Square and multiply. Importers refuse a loop in a gate, and Qiskit makes `pow` a dense matrix."""
-        body = once = list(self.statements(definition, qubits))
+        body = once = self.statements(definition, qubits)
         for shift in reversed(range(definition.times.bit_length() - 1)):
             times = definition.times >> shift
             call = self._gate(f"repeat {times}", qubits, body * 2 + once * (times % 2))

@@ -9,17 +9,18 @@ from qkikuchi.ir.meaning import Erasure
 
 def flatten(block: Block) -> Iterator[tuple[Gate, Wires]]:
     """Every gate in order. Qubits are the registers, then scratch, which is reused like a stack."""
-    return _expand(block, tuple(range(block.width)), block.width)
+    return expand(block, tuple(range(block.width)), block.width)
 
 
 def corrections(erasure: Erasure) -> Iterator[tuple[Gate, Wires, int | None]]:
     """The gates that follow an erasure's measurement, each with its mask if it depends on the outcome."""
     masks = iter(erasure.masks())
-    for gate, wires in _expand(erasure.correction, erasure.layout["address"], erasure.width):
+    for gate, wires in expand(erasure.correction, erasure.layout["address"], erasure.width):
         yield gate, wires, next(masks) if gate.kind in (Kind.Z, Kind.CZ) else None
 
 
-def _expand(block: Block, wires: Wires, free: int) -> Iterator[tuple[Gate, Wires]]:
+def expand(block: Block, wires: Wires, free: int) -> Iterator[tuple[Gate, Wires]]:
+    """Every gate of a block on these wires, with scratch from `free` up."""
     if isinstance(block, Gate):
         yield block, wires
         return
@@ -29,4 +30,4 @@ def _expand(block: Block, wires: Wires, free: int) -> Iterator[tuple[Gate, Wires
         if isinstance(child, Gate):
             yield child, placed
         else:
-            yield from _expand(child, placed, free + block.own_scratch)
+            yield from expand(child, placed, free + block.own_scratch)

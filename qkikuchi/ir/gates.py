@@ -22,6 +22,8 @@ class Kind(Enum):
     PHASE = "phase"  # diag(1, exp(i angle))
     GLOBAL_PHASE = "gphase"  # exp(i angle), on no qubits
 
+    __hash__ = object.__hash__  # Enum's own runs in Python, and every listed gate is hashed
+
 
 _QUBITS = {
     Kind.GLOBAL_PHASE: 0,
@@ -52,7 +54,11 @@ class Gate(Block):
 
     @property
     def registers(self) -> dict[str, int]:
-        return {"qubits": _QUBITS[self.kind]}
+        return {"qubits": self.width}
+
+    @property
+    def width(self) -> int:  # not cached, since most rotations are placed once
+        return _QUBITS[self.kind]
 
     def adjoint(self) -> Block:
         if self.angle or self.kind in _INVERSE:
