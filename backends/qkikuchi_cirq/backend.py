@@ -36,10 +36,7 @@ class Backend:
         self._fitting_simulator(cost(block))
 
     def simulate(self, block: Block) -> State:
-        counts = cost(block)
-        simulator = self._fitting_simulator(counts)
-        order = cirq.LineQubit.range(max(counts.qubits, 1))[::-1]  # so that qubit 0 is least significant
-        state = State.from_vector(simulator.run(self.lower_flat(block), order))
+        state = self._fitting_simulator(cost(block)).simulate(lowering.operations(block))
         state.amplitudes /= np.linalg.norm(state.amplitudes)  # most of the rounding error is in the norm
         return state
 

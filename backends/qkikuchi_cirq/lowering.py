@@ -1,17 +1,20 @@
 """Blocks as Cirq circuits: unitary, with the exact global phase, and with qubit i as LineQubit(i)."""
 
 from cmath import exp
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from functools import cache
 from math import pi
 
 import cirq
 
 from qkikuchi.execution.capacity import require_listable
-from qkikuchi.execution.hierarchy import MOST_OPERANDS, Definition, definitions
+from qkikuchi.execution.hierarchy import MOST_OPERANDS, Definition, Step, definitions
 from qkikuchi.ir.block import Block, Wires
 from qkikuchi.ir.cost import cost
 from qkikuchi.ir.flatten import flatten
 from qkikuchi.ir.gates import Gate, Kind
+from qkikuchi_cirq.serialising import dumps
 
 _FIXED: dict[Kind, cirq.Gate] = {
     Kind.X: cirq.X,
@@ -36,52 +39,80 @@ def lower_flat(block: Block) -> cirq.Circuit:
     """Every gate in turn, as a compiler or a router needs them."""
     counts = cost(block)
     require_listable(counts, "a flat Cirq circuit")
-    qubits = cirq.LineQubit.range(counts.qubits)
-    place = cache(lambda gate, wires: _operation(gate, wires, qubits))
-    return _on_all(qubits, cirq.Circuit([place(gate, wires) for gate, wires in flatten(block)]))
+    return _Builder(counts.qubits).whole(flatten(block))
+
+
+def operations(block: Block) -> Iterator[cirq.Operation]:
+    """Those of `lower_flat`, in the block's own order."""
+    return map(_Builder(cost(block).qubits).operation, flatten(block))
 
 
 def to_json(block: Block) -> str:
     """What `cirq.read_json` turns into `lower(block)`."""
-    circuit = _nested(block, "Cirq JSON", _MOST_JSON_OPERANDS)
-    return f"{cirq.to_json(circuit, indent=None, separators=(',', ':'))}\n"
+    return dumps(_nested(block, "Cirq JSON", _MOST_JSON_OPERANDS))
 
 
 def _nested(block: Block, purpose: str, most: int) -> cirq.Circuit:
     *called, main = definitions(block, purpose, most)
-    qubits = cirq.LineQubit.range(main.qubits)
-    circuits: dict[Definition, cirq.FrozenCircuit] = {}
+    builder = _Builder(main.qubits)
+    for definition in called:
+        builder.define(definition)
+    if main.times == 1:
+        return builder.whole(main.steps)
+    builder.define(main)
+    return builder.whole([(main, tuple(range(main.qubits)))])
 
-    @cache
-    def place(step: Gate | Definition, wires: Wires) -> cirq.Operation:
-        if isinstance(step, Gate):
-            return _operation(step, wires, qubits)
+
+class _Builder:
+    """Makes each distinct operation and moment once: a long lookup has few of either."""
+
+    def __init__(self, qubits: int) -> None:
+        self._qubits = cirq.LineQubit.range(qubits)
+        self._circuits: dict[Definition, cirq.FrozenCircuit] = {}
+        self._touched: dict[Definition, list[int]] = {}
+        self._operations: dict[Step, cirq.Operation] = {}
+
+    def define(self, definition: Definition) -> None:
+        moments, self._touched[definition] = self._moments(definition.steps)
+        self._circuits[definition] = cirq.FrozenCircuit.from_moments(*moments, tags=[definition.name])
+
+    def whole(self, steps: Iterable[Step]) -> cirq.Circuit:
+        """Cirq forgets a qubit that no gate touches, which would shift every index in a state vector."""
+        moments, touched = self._moments(steps)
+        if idle := sorted(set(range(len(self._qubits))).difference(touched)):
+            moments.insert(0, cirq.Moment(cirq.I(self._qubits[wire]) for wire in idle))
+        return cirq.Circuit.from_moments(*moments)
+
+    def operation(self, step: Step) -> cirq.Operation:
+        if (known := self._operations.get(step)) is None:
+            known = self._operations[step] = self._place(*step)
+        return known
+
+    def _place(self, what: Gate | Definition, wires: Wires) -> cirq.Operation:
+        qubits = self._qubits
+        if isinstance(what, Gate):
+            return _cirq_gate(what).on(*(qubits[wire] for wire in wires))
         moved: dict[cirq.Qid, cirq.Qid] = {
             qubits[i]: qubits[wire] for i, wire in enumerate(wires) if i != wire
         }
-        return cirq.CircuitOperation(circuits[step], step.times, moved)
+        return cirq.CircuitOperation(self._circuits[what], what.times, moved)
 
-    def define(definition: Definition) -> None:
-        steps = [place(*step) for step in definition.steps]
-        circuits[definition] = cirq.FrozenCircuit(steps, tags=[definition.name])
-
-    for definition in called:
-        define(definition)
-    if main.times == 1:
-        return _on_all(qubits, cirq.Circuit([place(*step) for step in main.steps]))
-    define(main)
-    return _on_all(qubits, cirq.Circuit(place(main, tuple(range(main.qubits)))))
-
-
-def _on_all(qubits: list[cirq.LineQubit], circuit: cirq.Circuit) -> cirq.Circuit:
-    """Cirq forgets a qubit that no gate touches, which would shift every index in a state vector."""
-    if idle := set(qubits) - circuit.all_qubits():
-        circuit.insert(0, cirq.Moment(cirq.I.on_each(sorted(idle))))
-    return circuit
-
-
-def _operation(gate: Gate, wires: Wires, qubits: list[cirq.LineQubit]) -> cirq.Operation:
-    return _cirq_gate(gate).on(*(qubits[wire] for wire in wires))
+    def _moments(self, steps: Iterable[Step]) -> tuple[list[cirq.Moment], list[int]]:
+        """Each step as early as it can go, as Cirq would place it, and the wires that they touch."""
+        layers: list[list[Step]] = []
+        free_from: dict[int, int] = defaultdict(int)
+        for step in steps:
+            what, wires = step
+            if isinstance(what, Definition):
+                wires = tuple(wires[i] for i in self._touched[what])
+            earliest = max(map(free_from.__getitem__, wires), default=0)
+            if earliest == len(layers):
+                layers.append([])
+            layers[earliest].append(step)
+            for wire in wires:
+                free_from[wire] = earliest + 1
+        moment = cache(lambda *layer: cirq.Moment.from_ops(*map(self.operation, layer)))
+        return [moment(*layer) for layer in layers], list(free_from)
 
 
 def _cirq_gate(gate: Gate) -> cirq.Gate:

@@ -1,13 +1,23 @@
-"""The two state-vector simulators. Each takes a flat circuit and its qubits, most significant first."""
+"""Run Cirq's gates on either state-vector simulator, folded onto fewer qubits."""
 
-from collections.abc import Callable
+import cmath
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from math import prod
+from functools import cache, partial
+from math import pi
 
 import cirq
 import numpy as np
 from threadpoolctl import threadpool_info
 
+from qkikuchi.execution.folding import Step, run_folded
+from qkikuchi.ir.block import Wires
+from qkikuchi.ir.gates import CCX, CSWAP, CX, CZ, SWAP, Gate, H, Kind, X, global_phase, phase, ry
+from qkikuchi.ir.state import State
+
+# Read both ways, and kept apart from the lowering's table, so that a wrong lowering gives a wrong state.
+_TO_CIRQ = {gate: getattr(cirq, gate.name) for gate in (X, H, CX, CZ, SWAP, CCX, CSWAP)}
+_FROM_CIRQ = {theirs: gate for gate, theirs in _TO_CIRQ.items()}
 _FUSED_QUBITS = 4  # qsim's default of 2 leaves every Toffoli a pass of its own over the state
 _THREADED_QUBITS = 20  # below this, threads spend longer meeting than working
 
@@ -15,12 +25,49 @@ _THREADED_QUBITS = 20  # below this, threads spend longer meeting than working
 @dataclass(frozen=True)
 class StateVectorSimulator:
     name: str
-    run: Callable[[cirq.Circuit, list[cirq.LineQubit]], np.ndarray]
+    run: Callable[[cirq.Circuit, list[cirq.LineQubit], np.ndarray], np.ndarray]  # the top qubit is first
     bytes_per_amplitude: int  # with the copies that reading the state makes
     updates_per_second: float
 
+    def simulate(self, operations: Iterable[cirq.Operation]) -> State:
+        """The state that operations on LineQubits make of zero."""
+        return run_folded(map(cache(_read), operations), self._advance)
 
-def _run_qsim(circuit: cirq.Circuit, order: list[cirq.LineQubit]) -> np.ndarray:
+    def _advance(self, start: np.ndarray, width: int, steps: Iterable[Step]) -> np.ndarray:
+        qubits, operations, angle = cirq.LineQubit.range(width), [], 0.0
+        operation = cache(partial(_operation, qubits))  # most steps recur, once for each use of the walk
+        for step in steps:
+            if step.gate.kind is Kind.GLOBAL_PHASE:  # qsim has no such gate
+                angle += step.gate.angle
+            else:
+                operations.append(operation(step))
+        vector = self.run(cirq.Circuit(operations), qubits[::-1], start)
+        vector *= cmath.exp(1j * angle)
+        return vector
+
+
+def _read(operation: cirq.Operation) -> tuple[Gate, Wires]:
+    wires = tuple(qubit.x for qubit in operation.qubits if isinstance(qubit, cirq.LineQubit))
+    match operation.gate:
+        case cirq.Ry(exponent=float(turns)):
+            return ry(pi * turns), wires
+        case cirq.ZPowGate(exponent=float(turns), global_shift=0):
+            return phase(pi * turns), wires
+        case cirq.GlobalPhaseGate(coefficient=complex() as factor):
+            return global_phase(cmath.phase(factor)), wires
+    return _FROM_CIRQ[operation.gate], wires
+
+
+def _operation(qubits: list[cirq.LineQubit], step: Step) -> cirq.Operation:
+    turns = {Kind.RY: cirq.ry, Kind.PHASE: lambda angle: cirq.ZPowGate(exponent=angle / pi)}
+    gate = turns[step.gate.kind](step.gate.angle) if step.gate.kind in turns else _TO_CIRQ[step.gate]
+    controls = sorted(step.condition)
+    if controls:
+        gate = cirq.ControlledGate(gate, control_values=[int(value) for _, value in controls])
+    return gate.on(*(qubits[slot] for slot, _ in controls), *(qubits[slot] for slot in step.targets))
+
+
+def _run_qsim(circuit: cirq.Circuit, order: list[cirq.LineQubit], start: np.ndarray) -> np.ndarray:
     import qsimcirq
 
     options = qsimcirq.QSimOptions(
@@ -29,19 +76,8 @@ def _run_qsim(circuit: cirq.Circuit, order: list[cirq.LineQubit]) -> np.ndarray:
         denormals_are_zeros=True,
     )
     simulator = qsimcirq.QSimSimulator(options, seed=0)  # or it would draw from NumPy's global generator
-    gates, phase = _split_phase(circuit)
-    _, vector, _ = simulator.simulate_into_1d_array(gates, qubit_order=order)
-    vector *= phase
+    _, vector, _ = simulator.simulate_into_1d_array(circuit, None, order, np.asarray(start, np.complex64))
     return vector
-
-
-def _split_phase(circuit: cirq.Circuit) -> tuple[cirq.Circuit, complex]:
-    """qsim has no gate for a global phase, so it is kept apart and in double precision."""
-    phases = list(circuit.findall_operations_with_gate_type(cirq.GlobalPhaseGate))
-    moments = list(circuit)
-    for index, _, _ in phases:
-        moments[index] = cirq.Moment(operation for operation in moments[index] if operation.qubits)
-    return cirq.Circuit(moments), prod(complex(gate.coefficient) for _, _, gate in phases)
 
 
 def _openmp_threads() -> int:
@@ -49,9 +85,9 @@ def _openmp_threads() -> int:
     return min((pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "openmp"), default=1)
 
 
-def _run_cirq(circuit: cirq.Circuit, order: list[cirq.LineQubit]) -> np.ndarray:
+def _run_cirq(circuit: cirq.Circuit, order: list[cirq.LineQubit], start: np.ndarray) -> np.ndarray:
     simulator = cirq.Simulator(dtype=np.complex128, split_untangled_states=False)
-    return simulator.simulate(circuit, qubit_order=order).final_state_vector
+    return simulator.simulate(circuit, qubit_order=order, initial_state=start).final_state_vector
 
 
 QSIM = StateVectorSimulator("qsim", _run_qsim, 24, 3e9)

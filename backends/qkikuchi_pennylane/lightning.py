@@ -1,32 +1,49 @@
-"""Run gates on lightning.qubit, with a state vector that grows as qubits come into use."""
+"""Run PennyLane's gates on lightning.qubit, folded onto fewer qubits."""
 
 from collections.abc import Iterable
 from functools import cache
-from itertools import groupby
 
 import numpy as np
 import pennylane as qml
 from pennylane.operation import Operator
 
+from qkikuchi.execution.folding import Step, run_folded
+from qkikuchi.ir.block import Wires
+from qkikuchi.ir.gates import Gate, Kind
 from qkikuchi.ir.state import State
-from qkikuchi_pennylane.folding import Condition, Folding, Step
 
 DEVICE = "lightning.qubit"
-_NARROWEST = 10  # qubits: a smaller vector saves less than starting another device costs
+
+# Read both ways, and kept apart from the lowering's table, so that a wrong lowering gives a wrong state.
+_OPERATORS = {
+    Kind.X: qml.PauliX,
+    Kind.Z: qml.PauliZ,
+    Kind.H: qml.Hadamard,
+    Kind.CX: qml.CNOT,
+    Kind.CZ: qml.CZ,
+    Kind.SWAP: qml.SWAP,
+    Kind.CCX: qml.Toffoli,
+    Kind.CSWAP: qml.CSWAP,
+    Kind.RY: qml.RY,
+    Kind.PHASE: qml.PhaseShift,
+    Kind.GLOBAL_PHASE: qml.GlobalPhase,
+}
+_KINDS = {operator: kind for kind, operator in _OPERATORS.items()}
+_SIGNS = {Kind.RY: 1, Kind.PHASE: 1, Kind.GLOBAL_PHASE: -1}  # of PennyLane's angle, where there is one
 
 
 @qml.QueuingManager.stop_recording()
 def run(gates: Iterable[Operator]) -> State:
     """The state that gates on wires 0, 1, 2 and so on make of zero."""
-    folding, vector = Folding(gates), np.ones(1, complex)
-    for width, steps in groupby(folding.steps, lambda step: max(step.stored, _NARROWEST)):
-        vector = _advance(vector, width, steps)
-    return _unfold(State.from_vector(vector), folding.readout)
+    return run_folded(map(_read, gates), _advance)
 
 
-def _advance(vector: np.ndarray, width: int, steps: Iterable[Step]) -> np.ndarray:
-    start = np.zeros(2**width, complex)
-    start[: len(vector)] = vector
+def _read(operator: Operator) -> tuple[Gate, Wires]:
+    kind = _KINDS[type(operator)]
+    return Gate(kind, *(_SIGNS[kind] * angle for angle in operator.data)), operator.wires.labels
+
+
+def _advance(start: np.ndarray, width: int, steps: Iterable[Step]) -> np.ndarray:
     operation = cache(_operation)  # most steps recur, once for each use of the walk
     gates = [operation(width, step) for step in steps]
     tape = qml.tape.QuantumScript([qml.StatePrep(start, range(width)), *gates], [qml.state()])
@@ -34,17 +51,9 @@ def _advance(vector: np.ndarray, width: int, steps: Iterable[Step]) -> np.ndarra
 
 
 def _operation(width: int, step: Step) -> Operator:
-    top = width - 1  # PennyLane's first wire is the most significant
-    gate = step.gate(*step.angles, wires=[top - slot for slot in step.targets])
+    kind, top = step.gate.kind, width - 1  # PennyLane's first wire is the most significant
+    angles = [_SIGNS[kind] * step.gate.angle] if kind in _SIGNS else []
+    gate = _OPERATORS[kind](*angles, wires=[top - slot for slot in step.targets])
     if not step.condition:
         return gate
     return qml.ctrl(gate, [top - slot for slot, _ in step.condition], [value for _, value in step.condition])
-
-
-def _unfold(stored: State, readout: dict[int, Condition]) -> State:
-    state = State.of(np.zeros(len(stored), np.int64), stored.amplitudes)
-    for wire, condition in readout.items():
-        slots = tuple(slot for slot, _ in condition)
-        value = sum(bit << i for i, (_, bit) in enumerate(condition))
-        state.xor((wire,), stored.holds(slots, value).astype(np.int64))
-    return state

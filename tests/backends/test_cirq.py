@@ -11,7 +11,7 @@ from qkikuchi.execution.protocols import Lowering, Simulator, Workload
 from qkikuchi.execution.registry import load_backend, load_exporter
 from qkikuchi.ir.block import Circuit, Repeat
 from qkikuchi.ir.cost import cost
-from qkikuchi.ir.gates import CX, H, X, global_phase, ry
+from qkikuchi.ir.gates import CX, H, Kind, X, global_phase, ry
 from qkikuchi.ir.simulator import simulate
 from qkikuchi.ir.state import State
 from qkikuchi.ir.table import Table
@@ -20,7 +20,8 @@ from qkikuchi.verification.examples import example_blocks
 
 cirq = pytest.importorskip("cirq")
 
-from qkikuchi_cirq import Backend, lower, lower_flat  # noqa: E402
+from qkikuchi_cirq import Backend, lower, lower_flat, to_json  # noqa: E402
+from qkikuchi_cirq.lowering import _FIXED, operations  # noqa: E402
 
 GATES = 12  # the examples start with one of each
 
@@ -70,6 +71,15 @@ def test_the_hierarchy_survives_json_and_gives_the_reference_state(blocks):
         assert final_state(circuit).distance(simulate(case)) < 1e-12, case.name
 
 
+def test_the_json_and_the_moments_are_those_that_cirq_itself_gives(blocks):
+    for case in cases(blocks):
+        nested = lower(case)
+        assert to_json(case) == cirq.to_json(nested, indent=None, separators=(",", ":")) + "\n", case.name
+        for circuit, steps in ((nested, nested.all_operations()), (lower_flat(case), operations(case))):
+            busy = [moment for moment in circuit if moment.operations[0].gate != cirq.I]
+            assert busy == cirq.Circuit(step for step in steps if step.gate != cirq.I).moments, case.name
+
+
 @pytest.mark.parametrize("block", [X, global_phase(0.4), Repeat(global_phase(0.4), 3), Repeat(Fourier(2), 3)])
 def test_a_lone_gate_or_repeat(block):
     assert final_state(lower(block)).distance(simulate(block)) < 1e-12
@@ -98,7 +108,7 @@ def test_the_flat_form_has_one_operation_for_each_gate():
     assert all(operation.gate is not None for operation in operations)
 
 
-def test_a_whole_program_verifies():
+def test_a_whole_program_verifies_until_the_lowering_takes_a_wrong_gate(monkeypatch):
     graph = qkikuchi.Hypergraph([[0, 1], [2, 3], [1, 2]], 4)
     options = {
         "level": 2,
@@ -109,6 +119,8 @@ def test_a_whole_program_verifies():
         "theta": 0.5,
     }
     assert qkikuchi.verify(graph, backend="cirq", seed=1, **options).verified
+    monkeypatch.setitem(_FIXED, Kind.CX, cirq.CZ)
+    assert not qkikuchi.verify(graph, backend="cirq", seed=1, **options).verified
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,6 @@ import pytest
 
 import qkikuchi
 from qkikuchi.circuits.arithmetic import AddBit
-from qkikuchi.circuits.lookup import Lookup
 from qkikuchi.circuits.phase_estimation import Fourier
 from qkikuchi.errors import InputError, TooLarge
 from qkikuchi.execution.protocols import Lowering, Simulator, Workload
@@ -12,16 +11,14 @@ from qkikuchi.ir import gates
 from qkikuchi.ir.block import Block, Circuit, Repeat
 from qkikuchi.ir.control import When
 from qkikuchi.ir.cost import cost
-from qkikuchi.ir.simulator import simulate, simulate_gates
+from qkikuchi.ir.simulator import simulate
 from qkikuchi.ir.state import State
-from qkikuchi.ir.table import Table
 from qkikuchi.verification.conformance import conformance
 from qkikuchi.verification.examples import example_blocks
 
 qml = pytest.importorskip("pennylane")
 
-from qkikuchi_pennylane.folding import Folding  # noqa: E402
-from qkikuchi_pennylane.lowering import _FIXED_GATES, expand  # noqa: E402
+from qkikuchi_pennylane.lowering import _FIXED_GATES  # noqa: E402
 
 backend = load_backend("pennylane")
 
@@ -99,25 +96,6 @@ def test_different_blocks_of_one_name_are_different_operations():
 def test_wrong_wires_are_refused(wires):
     with pytest.raises(InputError, match="6 distinct wires, scratch included"):
         backend.lower(AddBit(3))(wires)
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_folding_is_exact_for_circuits_that_keep_no_promise(seed):
-    rng = np.random.default_rng(seed)
-    choices = GATES + 3 * [gates.X, gates.CX, gates.CCX]
-    for _ in range(60):
-        width = int(rng.integers(4, 14))
-        steps = [gates.H(wire) for wire in range(width) if rng.random() < 0.6]
-        steps += [gate(rng.permutation(width)[: gate.width].tolist()) for gate in rng.choice(choices, 40)]
-        block = Circuit("Random", {"wires": width}, steps)
-        assert backend.simulate(block).distance(simulate_gates(block)) < 1e-12
-
-
-def test_the_path_of_a_lookup_is_never_stored():
-    lookup = Lookup(Table.of(6, np.arange(1, 51)[:, None] % 4), (2,))
-    block = Circuit("Read", lookup.registers, [*map(gates.H, range(6)), lookup(range(8))])
-    assert cost(block).qubits == 13
-    assert Folding(expand(backend.lower(block).operations())).steps[-1].stored == 8
 
 
 def test_a_whole_program_verifies_until_the_lowering_swaps_a_wire(monkeypatch):

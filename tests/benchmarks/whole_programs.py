@@ -1,6 +1,6 @@
 """Whole order-4, level-4 programs at n=7 on an SDK's own simulator, on a noise-free instance and on noise.
 
-Usage: python tests/benchmarks/backends.py pennylane|cirq|qsharp|simulator polynomial|phase
+Usage: python tests/benchmarks/whole_programs.py pennylane|cirq|qsharp|simulator polynomial|phase
 """
 
 import sys

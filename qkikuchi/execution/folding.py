@@ -1,95 +1,111 @@
 """Fold qubits that only hold an AND of others into the controls of the gates that read them.
 
-Lightning applies a gate with k controls to one amplitude in 2**k, and each qubit left out halves the
+A dense simulator applies a gate with k controls to one amplitude in 2**k, and each qubit left out halves the
 vector. The rewrite is exact for a circuit that starts at zero: it reads gates, and trusts no promise.
 """
 
 from collections.abc import Callable, Iterable
+from itertools import groupby
 from math import pi
 from typing import NamedTuple
 
-import pennylane as qml
-from pennylane.operation import Operator
+import numpy as np
+
+from qkikuchi.ir.block import Wires
+from qkikuchi.ir.gates import SWAP, Gate, Kind, X, global_phase, phase, ry
+from qkikuchi.ir.state import State
 
 Condition = frozenset[tuple[int, bool]]
 """Stored qubits, by slot, and the value that each must have. The empty condition always holds."""
 
-_MOVES = {  # the gate under the controls, and its number of targets
-    **dict.fromkeys(["PauliX", "CNOT", "Toffoli"], (qml.PauliX, 1)),
-    **dict.fromkeys(["SWAP", "CSWAP"], (qml.SWAP, 2)),
-    "Hadamard": (qml.Hadamard, 1),
-    "RY": (qml.RY, 1),
-}
+_NARROWEST = 10  # qubits: a smaller vector saves less than starting the simulator again costs
 
 
 class Step(NamedTuple):
-    gate: Callable[..., Operator]
-    angles: tuple[float, ...]
-    targets: tuple[int, ...]
+    gate: Gate  # X, H, SWAP, RY, PHASE or GLOBAL_PHASE
+    targets: Wires
     condition: Condition
     stored: int  # how many slots are in use by now
+
+
+Advance = Callable[[np.ndarray, int, Iterable[Step]], np.ndarray]
+"""Applies steps to a state vector of so many slots, in which slot 0 is least significant."""
+
+
+def run_folded(gates: Iterable[tuple[Gate, Wires]], advance: Advance) -> State:
+    """The state that the gates make of zero, from a vector that grows as qubits come into use."""
+    folding, vector = Folding(gates), np.ones(1, complex)
+    for width, steps in groupby(folding.steps, lambda step: max(step.stored, _NARROWEST)):
+        vector = np.pad(vector, (0, 2**width - len(vector)))
+        vector = advance(vector, width, steps)
+    stored = State.from_vector(vector)
+    del vector  # to make room for the unfolded state
+    return folding.unfold(stored)
 
 
 class Folding:
     """A circuit on stored qubits alone. A wire gets the next slot once no condition can stand for it."""
 
-    def __init__(self, gates: Iterable[Operator]) -> None:
+    def __init__(self, gates: Iterable[tuple[Gate, Wires]]) -> None:
         self.steps: list[Step] = []
         self._slots: dict[int, int] = {}
         self._folded: dict[int, Condition] = {}  # a wire that is in neither holds zero
         self._inverted: set[int] = set()  # slots that hold the opposite of their wire, to spare X gates
-        for gate in gates:
-            self._apply(gate)
+        for gate, wires in gates:
+            self._apply(gate, wires)
 
-    @property
-    def readout(self) -> dict[int, Condition]:
-        """Where each wire is 1 after the last step. The wires left out are zero."""
-        return self._folded | {wire: frozenset([self._literal(wire)]) for wire in self._slots}
+    def unfold(self, stored: State) -> State:
+        """The state of the wires, given that of the slots after the last step."""
+        state = State([np.zeros(len(stored), np.int64)], stored.amplitudes)
+        readout = self._folded | {wire: frozenset([self._literal(wire)]) for wire in self._slots}
+        for wire, condition in readout.items():
+            slots = tuple(slot for slot, _ in condition)
+            value = sum(bit << i for i, (_, bit) in enumerate(condition))
+            state.xor((wire,), stored.holds(slots, value).astype(np.int64))
+        return state
 
-    def _apply(self, gate: Operator) -> None:
-        wires = gate.wires.tolist()
-        match gate.name:
-            case "PauliZ" | "CZ":
+    def _apply(self, gate: Gate, wires: Wires) -> None:
+        match gate.kind:
+            case Kind.Z | Kind.CZ:
                 self._shift_phase(pi, self._all_set(wires))
-            case "PhaseShift":
-                self._shift_phase(gate.data[0], self._all_set(wires))
-            case "GlobalPhase":
-                self._shift_phase(-gate.data[0], frozenset())
-            case name:
-                base, targets = _MOVES[name]
-                self._move(base, gate.data, wires[:-targets], wires[-targets:])
+            case Kind.PHASE | Kind.GLOBAL_PHASE:
+                self._shift_phase(gate.angle, self._all_set(wires))
+            case Kind.SWAP | Kind.CSWAP:
+                self._move(SWAP, wires[:-2], wires[-2:])
+            case Kind.H | Kind.RY:
+                self._move(gate, (), wires)
+            case _:
+                self._move(X, wires[:-1], wires[-1:])
 
     def _shift_phase(self, angle: float, condition: Condition | None) -> None:
         if condition is None:
             return
         if not condition:
-            self._emit(qml.GlobalPhase, (-angle,), (), condition)
+            self._emit(global_phase(angle), (), condition)
             return
         slot, value = max(condition, key=lambda literal: literal[::-1])  # one that must be 1, if any
         others = condition - {(slot, value)}
-        self._emit(qml.PhaseShift, (angle if value else -angle,), (slot,), others)
+        self._emit(phase(angle if value else -angle), (slot,), others)
         if not value:
             self._shift_phase(angle, others)
 
-    def _move(
-        self, gate: type[Operator], angles: tuple[float, ...], controls: list[int], targets: list[int]
-    ) -> None:
+    def _move(self, gate: Gate, controls: Wires, targets: Wires) -> None:
         condition = self._all_set(controls)
-        if condition is None or (gate is qml.PauliX and self._absorb_flip(targets[0], condition)):
+        if condition is None or (gate is X and self._absorb_flip(targets[0], condition)):
             return
         slots = tuple(map(self._store, targets))
         for wire, held in list(self._folded.items()):
             if any(slot in slots for slot, _ in held):  # its inputs are about to change
                 self._store(wire)
         for slot in self._inverted.intersection(slots):
-            if gate is qml.RY:  # X RY(angle) X is RY(-angle)
-                angles = (-angles[0],)
-            elif gate is not qml.PauliX:
-                self._emit(qml.PauliX, (), (slot,), frozenset())
+            if gate.kind is Kind.RY:  # X RY(angle) X is RY(-angle)
+                gate = ry(-gate.angle)
+            elif gate is not X:
+                self._emit(X, (slot,), frozenset())
                 self._inverted.remove(slot)
         condition = self._all_set(controls)
         assert condition is not None
-        self._emit(gate, angles, slots, condition)
+        self._emit(gate, slots, condition)
 
     def _absorb_flip(self, wire: int, condition: Condition) -> bool:
         """Flip a wire without a gate, if that can be done by bookkeeping."""
@@ -113,10 +129,10 @@ class Folding:
         if wire not in self._slots:
             self._slots[wire] = len(self._slots)
             if wire in self._folded:
-                self._emit(qml.PauliX, (), (self._slots[wire],), self._folded.pop(wire))
+                self._emit(X, (self._slots[wire],), self._folded.pop(wire))
         return self._slots[wire]
 
-    def _all_set(self, wires: list[int]) -> Condition | None:
+    def _all_set(self, wires: Wires) -> Condition | None:
         """Where these wires are all 1, or None if that is nowhere."""
         literals: set[tuple[int, bool]] = set()
         for wire in wires:
@@ -131,7 +147,5 @@ class Folding:
     def _literal(self, wire: int) -> tuple[int, bool]:
         return self._slots[wire], self._slots[wire] not in self._inverted
 
-    def _emit(
-        self, gate: type[Operator], angles: tuple[float, ...], targets: tuple[int, ...], condition: Condition
-    ) -> None:
-        self.steps.append(Step(gate, angles, targets, condition, len(self._slots)))
+    def _emit(self, gate: Gate, targets: Wires, condition: Condition) -> None:
+        self.steps.append(Step(gate, targets, condition, len(self._slots)))
