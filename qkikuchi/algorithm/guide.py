@@ -3,22 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
 from math import comb, factorial, prod
 
 import numpy as np
 
+from qkikuchi.algorithm.symmetric_product import symmetric_product
 from qkikuchi.algorithm.tables import Bitmap
 from qkikuchi.algorithm.tensor_tables import TensorTables
 from qkikuchi.circuits.amplification import Schedule
 from qkikuchi.classical.operator import KikuchiOperator
 from qkikuchi.classical.tensor import CentredTensor
-from qkikuchi.hypergraph.subsets import all_subsets, rank, unrank
+from qkikuchi.hypergraph.subsets import all_subsets
 from qkikuchi.ir.block import bits_for
 from qkikuchi.ir.table import WORD, Table, pack
 from qkikuchi.ir.trees import sorted_tuple_prefixes
-
-_ROWS_AT_ONCE = 2**16
 
 Projection = Mapping[int, Schedule]
 """How each stage of the guide's projection is amplified, by the number of vertices that it holds."""
@@ -81,7 +79,7 @@ class Guide:
         for factor in self.factors:
             assert factor.entries is not None
             unit = factor.entries / np.linalg.norm(factor.entries)
-            vector = _symmetric_product(vector, size, unit, factor.size, self.vertices) if size else unit
+            vector = symmetric_product(vector, size, unit, factor.size, self.vertices) if size else unit
             size += factor.size
         return vector
 
@@ -126,17 +124,3 @@ def null_success(vertices: int, order: int, level: int) -> float:
     sizes = [order] * (level // order) + [level % order]
     disjoint = prod(comb(vertices - order * i, size) / comb(vertices, size) for i, size in enumerate(sizes))
     return disjoint / partitions(order, level)
-
-
-def _symmetric_product(
-    left: np.ndarray, left_size: int, right: np.ndarray, right_size: int, n: int
-) -> np.ndarray:
-    size = left_size + right_size
-    product = np.zeros(comb(n, size))
-    for start in range(0, len(product), _ROWS_AT_ONCE):
-        rows = product[start : start + _ROWS_AT_ONCE]
-        subsets = np.asfortranarray(unrank(start + np.arange(len(rows)), n, size))
-        for chosen in combinations(range(size), right_size):
-            others = [i for i in range(size) if i not in chosen]
-            rows += left[rank(subsets[:, others], n)] * right[rank(subsets[:, chosen], n)]
-    return product / np.sqrt(comb(size, right_size))

@@ -29,14 +29,14 @@ def guide_error(program: Program, backend: Simulator) -> float:
     return sqrt(np.linalg.norm(wrong) ** 2 + np.abs(absent) @ np.abs(wanted) ** 2)
 
 
-def block_error(program: Program, backend: Simulator, rng: np.random.Generator) -> float:
+def block_error(program: Program, backend: Simulator, rng: np.random.Generator, device: str) -> float:
     """The largest distance of a column of the encoded block from that of K / alpha, over a few columns."""
     encoding, tensor, level = program.encoding, program.tensor, program.level
     select, n = encoding.walk.select, tensor.vertices
     system = select.layout["system"]
     prepare = encoding.prepare.on(select.layout)
     prepared = backend.simulate(encoding.prepare)
-    operator = KikuchiOperator(tensor, level, np.float64)
+    operator = KikuchiOperator(tensor, level, np.float64, device)
     errors = []
     for _ in range(_COLUMNS):
         vertices = _subset_meeting_an_edge(program, rng)

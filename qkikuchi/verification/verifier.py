@@ -50,9 +50,9 @@ def verify_program(
         *promise_checks(program.plan, emulation, eigenvalue),
     ]
     if backend is None:
-        result = _sample_the_gates(program, rng, emulation, progress)
+        result = _sample_the_gates(program, rng, emulation, device, progress)
     else:
-        result = _run_the_gates(program, backend, rng, emulation, progress)
+        result = _run_the_gates(program, backend, rng, emulation, device, progress)
     checks, notes = (*result.checks, *classical), (*result.notes, *program.plan.notes)
     return replace(result, checks=checks, notes=notes, eigenvalue=eigenvalue)
 
@@ -75,12 +75,17 @@ def require_runnable(program: Program, backend: Simulator) -> None:
 
 
 def _run_the_gates(
-    program: Program, backend: Simulator, rng: np.random.Generator, emulation: Emulation, progress: Progress
+    program: Program,
+    backend: Simulator,
+    rng: np.random.Generator,
+    emulation: Emulation,
+    device: str,
+    progress: Progress,
 ) -> Verification:
     progress("Running the parts", 0, 1)
     errors = {
         "guide amplitudes": guide_error(program, backend),
-        "block against K": block_error(program, backend, rng),
+        "block against K": block_error(program, backend, rng, device),
     }
     runs: list[tuple[float, float]] = []
     for circuit, expected in zip(program.circuits, emulation.repetitions, strict=True):
@@ -93,7 +98,7 @@ def _run_the_gates(
 
 
 def _sample_the_gates(
-    program: Program, rng: np.random.Generator, emulation: Emulation, progress: Progress
+    program: Program, rng: np.random.Generator, emulation: Emulation, device: str, progress: Progress
 ) -> Verification:
     """Run each part of the program that the reference simulator can finish in seconds."""
     plan, reference = program.plan, ReferenceSimulator()
@@ -109,7 +114,7 @@ def _sample_the_gates(
     if fits(_guide_amplitudes(program), "guide"):
         errors["guide amplitudes"] = guide_error(program, reference)
     if fits(program.encoding.branches, "block-encoding"):
-        errors["block against K"] = block_error(program, reference, rng)
+        errors["block against K"] = block_error(program, reference, rng, device)
         errors["walk's reflection"] = reflection_error(program, reference)
     if fits(_probe_work(plan), "amplified filter"):
         trial, expected = probe_trial(plan, program.encoding.tuning)

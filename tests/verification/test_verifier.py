@@ -12,6 +12,7 @@ from qkikuchi.algorithm.options import QuantumOptions
 from qkikuchi.algorithm.program import build_program
 from qkikuchi.circuits.amplification import Schedule
 from qkikuchi.circuits.phase_estimation import FlipIfNearZero, Fourier
+from qkikuchi.classical.operator import KikuchiOperator
 from qkikuchi.errors import TooLarge
 from qkikuchi.execution.reference import ReferenceSimulator
 from qkikuchi.ir.block import Circuit
@@ -98,3 +99,15 @@ def test_a_plan_weakened_by_hand_says_so():
 def test_a_program_too_large_to_simulate_is_refused_with_advice():
     with pytest.raises(TooLarge, match="--backend emulator"):
         verify_program(program_for(parity_tensor(9), 4, 15.0), ReferenceSimulator(), np.random.default_rng(0))
+
+
+def test_every_product_runs_on_the_chosen_device(monkeypatch):
+    program, devices, build = program_for(parity_tensor(7), 4, 10.0), [], KikuchiOperator.__init__
+
+    def on_the_cpu(operator, tensor, level, dtype=np.float64, device="cpu"):
+        devices.append(device)
+        build(operator, tensor, level, dtype)
+
+    monkeypatch.setattr(KikuchiOperator, "__init__", on_the_cpu)
+    assert verify_program(program, None, np.random.default_rng(0), device="cuda").verified
+    assert set(devices) == {"cuda"}
