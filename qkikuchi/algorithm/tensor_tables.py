@@ -37,8 +37,9 @@ class TensorTables:
 
     def forms(self, tuning: Tuning) -> list[tuple[float, Neighbours | Bitmap, Background | None]]:
         n, tensor = self.vertices, self.tensor
+        edges = self._unweighted or neighbours(n, tensor.edges, tensor.values, tuning.angle_bits)
         forms: list[tuple[float, Neighbours | Bitmap, Background | None]] = [
-            (tensor.scale, neighbours(n, tensor.edges, tensor.values, tuning.angle_bits), self._background)
+            (tensor.scale, edges, self._background)
         ]
         if comb(n, self.order) <= (_WORTH_TRYING if self._has_hub else _TINY):
             forms.append(
@@ -79,6 +80,12 @@ class TensorTables:
     def whole_bitmap(self) -> Bitmap | None:
         """The bitmap, if it is all of A."""
         return self.bitmap if self.bitmap and (self.bitmap.off or not self._background) else None
+
+    @cached_property
+    def _unweighted(self) -> Neighbours | None:
+        """Values of one size need no angles, so one table serves every tuning."""
+        edges, values = self.tensor.edges, self.tensor.values
+        return neighbours(self.vertices, edges, values, 0) if (np.abs(values) == 1).all() else None
 
     @cached_property
     def _background(self) -> Background | None:

@@ -1,7 +1,10 @@
 """Gate counts, from one walk over the tree with Python integers."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import pi, remainder
+from operator import mul
 
 from qkikuchi.ir.block import Block
 from qkikuchi.ir.gates import Gate, Kind
@@ -24,8 +27,13 @@ class Cost:
 
     def then(self, other: "Cost", times: int = 1) -> "Cost":
         """This, followed by `other` several times on the same qubits."""
-        totals = {name: count + times * getattr(other, name) for name, count in vars(self).items()}
-        return Cost(**totals | {"qubits": max(self.qubits, other.qubits)})
+        return _total([self, other], [1, times])
+
+
+def _total(costs: Sequence[Cost], times: Sequence[int]) -> Cost:
+    """Each so many times, in turn on the same qubits."""
+    qubits, *counts = zip(*(vars(each).values() for each in costs), strict=True)
+    return Cost(max(qubits), *(sum(map(mul, column, times)) for column in counts))
 
 
 def cost(block: Block) -> Cost:
@@ -60,26 +68,26 @@ class Accountant:
         )
 
     def _add_up(self, block: Block) -> Cost:
-        times_by_block: dict[Block, int] = {}
-        for use in block.uses():
+        summary = block.summary()
+        times_by_block = Counter([op.block for op in block.body] if summary is None else ())
+        for use in summary or ():
             if use.times:
-                times_by_block[use.block] = times_by_block.get(use.block, 0) + use.times
-        total = Cost()
-        for child, times in times_by_block.items():
-            total = total.then(self(child), times)
+                times_by_block[use.block] += use.times
+        total = _total([Cost(), *map(self, times_by_block)], [0, *times_by_block.values()])
         borrowed = max(map(self.scratch, times_by_block), default=0)
-        depth = self._depth(block) if block.summary() is None else total.toffoli_depth
+        depth = self._depth(block) if summary is None and total.toffoli_depth else total.toffoli_depth
         return replace(total, qubits=block.width + block.own_scratch + borrowed, toffoli_depth=depth)
 
     def _depth(self, block: Block) -> int:
         shared_scratch = block.width + block.own_scratch  # children take turns at it
         busy_until = [0] * (shared_scratch + 1)
         for child, wires, _ in block.body:
-            spent = self(child)
-            held = (*wires, shared_scratch) if spent.qubits > child.width else wires
-            end = max((busy_until[wire] for wire in held), default=0) + spent.toffoli_depth
-            for wire in held:
-                busy_until[wire] = end
+            spent = self._known[child]
+            held = (*wires, shared_scratch) if spent.qubits > len(wires) else wires
+            if held:
+                end = max(map(busy_until.__getitem__, held)) + spent.toffoli_depth
+                for wire in held:
+                    busy_until[wire] = end
         return max(busy_until)
 
 
