@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 from math import inf
-from numbers import Integral
 
 from qkikuchi.errors import InputError
+from qkikuchi.hypergraph.checks import require_whole_number
 
 ENCODINGS = ("tuple", "occupation")
 FILTERS = ("phase", "polynomial")
@@ -33,18 +33,13 @@ class QuantumOptions:
             self._require("threshold", 0 < self.threshold < inf, "a positive eigenvalue")
         if self.min_overlap is not None:
             self._require("min_overlap", 1e-200 <= self.min_overlap <= 1, "from 1e-200 to 1")
-        self._require_count("phase_bits", 1, 52)
-        self._require_count("degree", 1, 2**17)
+        for name, least, most in (("phase_bits", 1, 52), ("degree", 1, 2**17), ("rounds", 0, 10**15)):
+            if (value := getattr(self, name)) is not None:
+                require_whole_number(name, value, least, most)
         for name, owner in (("phase_bits", "phase"), ("degree", "polynomial")):
             self._require(
                 name, getattr(self, name) is None or self.filter == owner, f"left to the {owner} filter"
             )
-        self._require_count("rounds", 0, 10**15)
-
-    def _require_count(self, name: str, least: int, most: int) -> None:
-        if (value := getattr(self, name)) is not None:
-            holds = isinstance(value, Integral) and least <= int(value) <= most
-            self._require(name, holds, f"a whole number from {least} to {most:,}")
 
     def _require(self, name: str, holds: bool, wanted: str) -> None:
         if not holds:
