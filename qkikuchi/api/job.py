@@ -43,6 +43,8 @@ class Job:
         details = entry.details
         flight = Preflight(**details["preflight"] | {"origin": Origin(details["preflight"]["origin"])})
         expectation = EXPECTATIONS[details["experiment"]](**details["expectation"])
+        if len(entry.parts) != flight.circuits:
+            raise LookupError(f"{len(entry.parts)} of its {flight.circuits} circuits are there")
         results = [part.counts for part in entry.parts if part.counts]
         needed = expectation.shots_needed(flight.expected_fidelity)
         if entry.shots < needed:
@@ -65,7 +67,12 @@ class Job:
             result=expectation.read(results, entry.shots, flight)
             if len(results) == len(entry.parts)
             else None,
-            notes=(*details["notes"], *(part.message for part in entry.parts if part.message), *notes),
+            notes=(
+                *details["notes"],
+                *map(_replacement, details.get("replaced", ())),
+                *(part.message for part in entry.parts if part.message),
+                *notes,
+            ),
         )
 
     def as_dry_run(self) -> "Job":
@@ -104,10 +111,16 @@ class Job:
         return "\n".join([*lines, "", "Notes", *(f"  {note}" for note in self.notes)])
 
 
+def _replacement(part: dict[str, Any]) -> str:
+    why = f" ({part['message'].rstrip('.')})" if part["message"] else ""
+    what = "failed" if part["state"] == JobState.FAILED else "was cancelled"
+    return f"Circuit {part['number'] + 1} {what} as {part['id']}{why}, and is sent again."
+
+
 @dataclass(frozen=True)
 class JobList:
     jobs: tuple[Job, ...]  # oldest first
-    notes: tuple[str, ...]
+    notes: tuple[str, ...]  # on entries that are damaged, and providers that did not answer
 
     def to_dict(self) -> dict[str, Any]:
         return {"jobs": [job.to_dict() for job in self.jobs], "notes": list(self.notes)}
@@ -118,4 +131,4 @@ class JobList:
             f"({job.preflight.origin})"
             for job in self.jobs
         ]
-        return "\n".join([*(rows or ["There are no jobs yet."]), *(f"Note: {note}" for note in self.notes)])
+        return "\n".join([*rows, *(f"Note: {note}" for note in self.notes)]) or "There are no jobs yet."

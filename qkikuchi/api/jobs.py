@@ -5,24 +5,30 @@ from collections import defaultdict
 from qkikuchi.api.job import Job, JobList
 from qkikuchi.errors import InputError
 from qkikuchi.execution import dispatch
-from qkikuchi.execution.ledger import Entry, Ledger
+from qkikuchi.execution.ledger import Damaged, Entry, Ledger, intact
 from qkikuchi.execution.providers import JobState
 from qkikuchi.progress import Progress, silent
 
 
 def list_jobs(refresh: bool = True) -> JobList:
-    """Every job. With `refresh`, providers are asked about the unfinished ones."""
+    """Every job, and a note on each damaged one. With `refresh`, providers are asked about the unfinished."""
     ledger, notes = Ledger(), []
     unfinished: dict[str, list[Entry]] = defaultdict(list)
     for entry in ledger.entries() if refresh else ():
-        if entry.account and not all(part.state.final for part in entry.parts):
+        if isinstance(entry, Entry) and entry.account and not all(part.state.final for part in entry.parts):
             unfinished[entry.account].append(entry)
     for account, entries in unfinished.items():
         try:
             dispatch.refresh_all(ledger, entries, dispatch.queue_of(entries[0]))
         except InputError as error:
             notes.append(f"The states of jobs in {account} may be out of date. {error}")
-    return JobList(tuple(map(Job.of, ledger.entries())), tuple(notes))
+    jobs = []
+    for entry in ledger.entries():
+        try:
+            jobs.append(Job.of(intact(entry)))
+        except Damaged as damage:
+            notes.append(str(damage))
+    return JobList(tuple(jobs), tuple(notes))
 
 
 def job_result(job_id: str, *, wait: bool = False, progress: Progress = silent) -> Job:
@@ -54,5 +60,11 @@ def outcome(entry: Entry, *notes: str) -> Job:
             if entry.state is JobState.CANCELLED
             else f"failed ({reasons or 'no reason given'})"
         )
-        raise InputError(f"Job {entry.id} {what}, so it has no result. Run it again for a new job.")
+        kept = sum(map(entry.can_use, entry.parts))
+        advice = (
+            f"to keep {kept} of its {len(entry.parts)} circuits and send the rest"
+            if kept
+            else "for a new job"
+        )
+        raise InputError(f"Job {entry.id} {what}, so it has no result. Run it again {advice}.")
     return Job.of(entry, *notes)

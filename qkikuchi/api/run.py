@@ -12,11 +12,12 @@ from qkikuchi.api.experiments import EXPERIMENTS
 from qkikuchi.api.job import Job
 from qkikuchi.api.jobs import outcome
 from qkikuchi.api.request import Request, Source
+from qkikuchi.api.resuming import resumable, unsent
 from qkikuchi.errors import InputError
 from qkikuchi.execution import dispatch
 from qkikuchi.execution.ledger import Entry, Ledger, new_parts
 from qkikuchi.execution.preflight import ErrorRates, preflight
-from qkikuchi.execution.providers import Executable, JobState, Queue, Sampler, load_provider
+from qkikuchi.execution.providers import Executable, Queue, Sampler, load_provider
 from qkikuchi.execution.redaction import without_secrets
 from qkikuchi.hypergraph.checks import require_whole_number
 from qkikuchi.progress import Progress, silent
@@ -46,7 +47,7 @@ def run(
 
     It takes the options of `detect`, and defaults to the occupation encoding. `force` sends what would be
     noise. A paid target needs `yes`, or an `ask` that accepts the pre-flight check. The same call finds the
-    same job, unless that failed or `again` is set.
+    same job unless `again` is set, and sends only the circuits that have failed or were never sent.
     """
     if experiment not in EXPERIMENTS:
         raise InputError(f"There is no experiment {experiment!r}. Try {' or '.join(EXPERIMENTS)}.")
@@ -64,10 +65,8 @@ def run(
 
     ledger = Ledger()
     with ledger.claim(fingerprint):
-        earlier = _resumable(ledger.latest(fingerprint), again)
-        if earlier and isinstance(provider, Queue) and earlier.state is JobState.RECORDED:
-            earlier = dispatch.refresh(ledger, earlier, provider)
-        if earlier is None or _unsent(earlier):
+        earlier = resumable(ledger, fingerprint, provider, again)
+        if earlier is None or unsent(earlier):
             entry, executables = order.prepare(earlier)
             if entry.details["preflight"]["paid"] and not yes:
                 _confirm(Job.of(entry).as_dry_run(), ask)
@@ -117,7 +116,7 @@ class _Order:
             "notes": notes,
         }
         if earlier:
-            return replace(earlier, details=details), executables
+            return replace(earlier, details=earlier.details | details), executables
         job_id, now = str(uuid4()), datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         parts = new_parts(job_id, len(executables))
         entry = Entry(job_id, now, self.fingerprint, self.target, self.account, self.shots, details, parts)
@@ -129,24 +128,6 @@ class _Order:
             dispatch.send(ledger, entry, self.provider, executables)
         else:
             dispatch.sample(ledger, entry, self.provider, executables, entry.details["seed"])
-
-
-def _unsent(entry: Entry) -> bool:
-    """A device that keeps no jobs has lost whatever it did not finish."""
-    return entry.state is JobState.RECORDED if entry.account else entry.state is not JobState.SUCCEEDED
-
-
-def _resumable(entry: Entry | None, again: bool) -> Entry | None:
-    """A broken submission is finished even under `again`, since this may be a retry of that very call."""
-    if entry is None or (again and not (entry.account and _unsent(entry))):
-        return None
-    untraceable = Job.of(entry).preflight.paid and not entry.account
-    if untraceable and any(part.state in (JobState.RUNNING, JobState.FAILED) for part in entry.parts):
-        raise InputError(
-            f"Job {entry.id} stopped while {entry.target} had it, and that device cannot be asked whether it "
-            "ran. Look in the provider's console, and use --again to pay for a new job."
-        )
-    return None if entry.stopped or entry.state is JobState.CANCELLING else entry
 
 
 def _confirm(check: Job, ask: Callable[[Job], bool] | None) -> None:

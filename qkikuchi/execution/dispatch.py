@@ -7,7 +7,7 @@ from numbers import Integral
 from typing import TypeVar
 
 from qkikuchi.errors import InputError
-from qkikuchi.execution.ledger import Entry, Ledger, Part
+from qkikuchi.execution.ledger import Entry, Ledger, Part, reading
 from qkikuchi.execution.providers import Counts, Executable, JobState, Queue, Sampler, Status, load_provider
 from qkikuchi.execution.redaction import ProviderError, provider_errors
 from qkikuchi.progress import Progress, silent
@@ -118,7 +118,8 @@ def _patiently(failure: str, call: Callable[[], Answer]) -> Answer:
 
 
 def _checked(counts: Counts, entry: Entry) -> Counts:
-    width = entry.details["measured"]
+    with reading(entry.id):
+        width = entry.details["measured"]
     well_formed = all(
         len(outcome) == width and set(outcome) <= {"0", "1"} and isinstance(times, Integral) and times >= 0
         for outcome, times in counts.items()

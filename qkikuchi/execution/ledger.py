@@ -5,10 +5,10 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
-from uuid import UUID, uuid5
+from uuid import UUID, uuid4, uuid5
 
 from filelock import FileLock
 from platformdirs import user_data_path
@@ -30,6 +30,10 @@ _SCHEMA = (
 _BUSY_SECONDS = 60
 # A job is in the first of these states that one of its parts is in.
 _PRECEDENCE = ("failed", "cancelling", "cancelled", "recorded", "running", "queued", "succeeded")
+
+
+class Damaged(InputError):
+    """One entry cannot be read. It stays in the ledger, and the others are not affected."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,20 @@ class Entry:
         """Whether it will never have a result."""
         return self.state in (JobState.FAILED, JobState.CANCELLED)
 
+    def can_use(self, part: Part) -> bool:
+        """Whether the part has its shots or is waiting for them. Only a queue goes on without us."""
+        waiting = part.state in (JobState.QUEUED, JobState.RUNNING) and bool(self.account)
+        return waiting or part.state is JobState.SUCCEEDED
+
+    def retried(self) -> "Entry":
+        """With a new part for each that stopped, since a provider runs an id only once."""
+        parts, replaced = list(self.parts), list(self.details.get("replaced", ()))
+        for number, part in enumerate(self.parts):
+            if part.state in (JobState.FAILED, JobState.CANCELLED, JobState.CANCELLING):
+                parts[number] = Part(str(uuid4()))
+                replaced.append(vars(part) | {"number": number})
+        return replace(self, parts=tuple(parts), details=self.details | {"replaced": replaced})
+
 
 def new_parts(job_id: str, count: int) -> tuple[Part, ...]:
     """The first goes to the provider under the job's own id."""
@@ -75,13 +93,17 @@ class Ledger:
         self.path = folder / "jobs.sqlite"
 
     def record(self, entry: Entry) -> None:
-        """Write a new entry, or new details for one that exists. It is on disk when this returns."""
+        """Write a new entry, or the details and parts of an old one. It is on disk when this returns."""
         *columns, details, parts = vars(entry).values()
         with self._transaction() as database:
             database.execute(
                 "INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?) "
                 "ON CONFLICT (id) DO UPDATE SET details = excluded.details",
                 (*columns, json.dumps(details)),
+            )
+            database.executemany(
+                "DELETE FROM parts WHERE job = ? AND number = ? AND id != ?",
+                [(entry.id, number, part.id) for number, part in enumerate(parts)],
             )
             database.executemany(
                 "INSERT OR IGNORE INTO parts (job, number, id, state) VALUES (?, ?, ?, ?)",
@@ -91,8 +113,8 @@ class Ledger:
     def update(self, part: Part, status: Status) -> None:
         """A final state stays, even if a slower process reports an older one."""
         with self._transaction() as database:
-            (state,) = database.execute("SELECT state FROM parts WHERE id = ?", (part.id,)).fetchone()
-            if not JobState(state).final:
+            found = database.execute("SELECT state FROM parts WHERE id = ?", (part.id,)).fetchone()
+            if found and not JobState(found["state"]).final:  # another process may have replaced the part
                 values = (status.state, reason(status.message), part.id)
                 database.execute("UPDATE parts SET state = ?, message = ? WHERE id = ?", values)
 
@@ -101,11 +123,11 @@ class Ledger:
             values = (JobState.SUCCEEDED, json.dumps(counts, sort_keys=True), part.id)
             database.execute("UPDATE parts SET state = ?, message = '', counts = ? WHERE id = ?", values)
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[Entry | Damaged]:
         """Oldest first."""
         return self._select("1")
 
-    def latest(self, fingerprint: str) -> Entry | None:
+    def latest(self, fingerprint: str) -> Entry | Damaged | None:
         return next(reversed(self._select("fingerprint = ?", fingerprint)), None)
 
     def get(self, job_id: str) -> Entry:
@@ -114,7 +136,7 @@ class Ledger:
         if len(found) != 1:
             problem = "Several jobs start with" if found else "The ledger has no job"
             raise InputError(f"{problem} {job_id!r}. Try an id from: qkikuchi jobs list")
-        return found[0]
+        return intact(found[0])
 
     @contextmanager
     def claim(self, fingerprint: str) -> Iterator[None]:
@@ -127,10 +149,17 @@ class Ledger:
         finally:
             lock.release()
 
-    def _select(self, condition: str, *values: str) -> list[Entry]:
+    def _select(self, condition: str, *values: str) -> list[Entry | Damaged]:
+        query = f"SELECT rowid, CAST(ifnull(id, '') AS BLOB) FROM jobs WHERE {condition} ORDER BY rowid"
+        found: list[Entry | Damaged] = []
         with self._transaction() as database:
-            rows = database.execute(f"SELECT * FROM jobs WHERE {condition} ORDER BY rowid", values).fetchall()
-            return [_entry(database, row) for row in rows]
+            for rowid, job_id in database.execute(query, values).fetchall():
+                try:
+                    with reading(job_id.decode(errors="replace")):
+                        found.append(_entry(database, rowid))
+                except Damaged as damage:
+                    found.append(damage)
+        return found
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
@@ -166,20 +195,28 @@ def reading(job_id: str) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (ValueError, TypeError, LookupError, AttributeError) as error:
-        raise InputError(
-            f"The entry for job {job_id} in {Ledger().path} is damaged ({reason(repr(error))}). Repair it, "
-            "or point XDG_DATA_HOME elsewhere."
+    except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, sqlite3.Error) as error:
+        raise Damaged(
+            f"The entry for job {reason(job_id)} in {Ledger().path} is damaged ({reason(repr(error))}). "
+            "Repair it, or start a new job with run --again."
         ) from None
 
 
-def _entry(database: sqlite3.Connection, row: sqlite3.Row) -> Entry:
+def intact(found: Entry | Damaged) -> Entry:
+    if isinstance(found, Damaged):
+        raise found
+    return found
+
+
+def _entry(database: sqlite3.Connection, rowid: int) -> Entry:
+    row = database.execute("SELECT * FROM jobs WHERE rowid = ?", (rowid,)).fetchone()
+    if list(map(type, row)) != [str, str, str, str, str, int, str]:
+        raise TypeError("a column holds the wrong kind of value")
     query = "SELECT id, state, message, counts FROM parts WHERE job = ? ORDER BY number"
-    with reading(row["id"]):
-        parts = tuple(
-            Part(part_id, JobState(state), message, counts and json.loads(counts))
-            for part_id, state, message, counts in database.execute(query, (row["id"],))
-        )
-        if not parts:
-            raise LookupError("no circuits")
-        return Entry(**dict(row) | {"details": json.loads(row["details"])}, parts=parts)
+    parts = tuple(
+        Part(str(part_id), JobState(state), str(message), counts and json.loads(counts))
+        for part_id, state, message, counts in database.execute(query, (row["id"],))
+    )
+    if not parts:
+        raise LookupError("no circuits")
+    return Entry(**dict(row) | {"details": json.loads(row["details"])}, parts=parts)

@@ -6,3 +6,4 @@ PROGRAM = (
     "--format edge-list --experiment detect --theta 0.5 --level 2 --filter polynomial --threshold 1 --gap 1 "
     "--delta 0.2 --rounds 0 --min-overlap 1 --seed 1"
 )
+THREE_CIRCUITS = f"{PROGRAM} --level 1 --degree 1"

@@ -2,14 +2,15 @@
 
 import json
 import logging
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 from commands import run
-from hardware.cases import PROGRAM, WITNESS
+from hardware.cases import PROGRAM, THREE_CIRCUITS, WITNESS
+from hardware.ledger_file import execute
 from hardware.offline import never_called, start
+
+from qkikuchi.execution.ledger import Ledger
 
 pytest.importorskip("qdk")
 pytest.importorskip("azure.quantum")
@@ -17,7 +18,9 @@ pytest.importorskip("azure.quantum")
 from hardware.azure_stub import CONNECTION_STRING, KEY, SIGNATURE, error, results
 
 SEND = f"run six.txt --target azure:ionq.simulator {WITNESS} --shots 400 --yes --json"
+SEND_THREE = f"run triangle.txt --target azure:ionq.simulator {THREE_CIRCUITS} --shots 20 --yes --json"
 CREATE = r"PUT .*/jobs/"
+FAILED = {"status": "Failed", "errorData": {"code": "Quota", "message": "No credit left."}}
 
 
 def ledger_ids():
@@ -172,16 +175,70 @@ def test_an_outage_leaves_the_job_to_be_resumed(azure):
 
 
 def test_each_repetition_is_sent_once_though_a_later_one_is_refused(azure):
-    command = f"run triangle.txt --target azure:ionq.simulator {PROGRAM} --level 1 --degree 1 --yes --json"
     azure.fault(CREATE, lambda serve: serve())
     azure.fault(CREATE, lambda serve: error(400))
-    assert run(command).status == 2
-    assert run(command).json["circuits"] == len(azure.created) == len(set(azure.created)) == 3
+    assert run(SEND_THREE).status == 2
+    assert run(SEND_THREE).json["circuits"] == len(azure.created) == len(set(azure.created)) == 3
+
+
+def test_a_rerun_sends_only_the_repetition_that_failed(azure):
+    job_id = run(SEND_THREE).json["job_id"]
+    finished, failed, pending = azure.created
+    azure.finish(finished, results([[1]] * 20))
+    azure.jobs[failed] |= FAILED
+    assert "keep 2 of its 3 circuits" in run(f"jobs result {job_id}").err
+    assert "--yes" in run(SEND_THREE.replace("--yes", "")).err
+    assert run(SEND_THREE).json["job_id"] == run(SEND_THREE).json["job_id"] == job_id
+    (second,) = azure.created[3:]
+    assert azure.program(second) == azure.program(failed)
+
+    azure.jobs[second] |= FAILED
+    assert run(SEND_THREE).status == 2
+    azure.jobs[pending] |= FAILED  # which the ledger does not know yet
+    assert run(SEND_THREE).json["state"] == "queued"
+    assert len(azure.created) == 6
+    for each in azure.created[4:]:
+        azure.finish(each, results([[0]] * 20))
+    job = json.loads(run(f"jobs result {job_id} --json").out)
+    assert job["state"] == "succeeded"
+    assert all(f"failed as {each} (Quota" in str(job["notes"]) for each in (failed, second, pending))
+    assert [part.counts for part in Ledger().get(job_id).parts] == [{"1": 20}, {"0": 20}, {"0": 20}]
+
+
+def test_a_rerun_keeps_what_finished_before_a_cancellation_unless_asked_again(azure):
+    job_id = run(SEND_THREE).json["job_id"]
+    azure.finish(job_id)
+    run(f"jobs cancel {job_id}")
+    assert (run(SEND_THREE).json["job_id"], len(azure.created)) == (job_id, 5)
+    run(f"jobs cancel {job_id}")
+    assert (run(f"{SEND_THREE} --again").json["job_id"], len(azure.created)) == (azure.created[5], 8)
+
+
+def test_a_job_that_failed_in_a_format_1_ledger_is_completed(azure):
+    """Never regenerate the fixture: it stands for the ledgers that users already have."""
+    execute((Path(__file__).parent / "ledger_format_1_failed.sql").read_text())
+    (job_id,) = ledger_ids()
+    assert run(SEND_THREE).json["job_id"] == job_id
+    (sent,) = azure.created
+    azure.finish(sent)
+    assert run(SEND_THREE).json["verified"]
+
+
+def test_a_damaged_entry_is_not_paid_for_again_unasked(azure):
+    run(SEND)
+    execute("UPDATE jobs SET details = '{'")
+    assert ("damaged" in run(SEND).err, len(azure.created)) == (True, 1)
+    job_id = run(f"{SEND} --again").json["job_id"]
+    azure.finish(job_id)
+    assert [(job["job_id"], job["state"]) for job in run("jobs list --json").json["jobs"]] == [
+        (job_id, "succeeded")
+    ]
+    assert run(SEND).json["job_id"] == job_id
 
 
 def test_a_failed_job_gives_its_reason_and_can_be_run_anew(azure):
     job_id = run(SEND).json["job_id"]
-    azure.jobs[job_id] |= {"status": "Failed", "errorData": {"code": "Quota", "message": "No credit left."}}
+    azure.jobs[job_id] |= FAILED
     failure = run(f"jobs result {job_id}")
     assert (failure.status, "Quota: No credit left" in failure.err) == (2, True)
     assert [job_id, run(SEND).json["job_id"]] == azure.created
@@ -295,9 +352,8 @@ def test_a_readout_error_given_later_corrects_the_same_job(azure):
 
 def test_a_job_for_the_real_service_is_not_taken_to_a_stub(azure):
     job_id = run(SEND).json["job_id"]
-    with closing(sqlite3.connect("data/qkikuchi/jobs.sqlite")) as database, database:
-        real = "azure workspace 00000000-0000-0000-0000-000000000000/group/space"
-        database.execute("UPDATE jobs SET account = ?", (real,))
+    real = "azure workspace 00000000-0000-0000-0000-000000000000/group/space"
+    execute(f"UPDATE jobs SET account = '{real}'")
     azure.finish(job_id)
     assert f"went to {real}." in run(f"jobs result {job_id}").err
 

@@ -1,24 +1,16 @@
 """The ledger's file, and refusals that need no provider."""
 
-import sqlite3
+import re
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from pathlib import Path
 from uuid import uuid4
 
 import pytest
 from commands import run
+from hardware.ledger_file import FILE, execute
 
 from qkikuchi.execution.ledger import Entry, Ledger, new_parts
 from qkikuchi.execution.providers import JobState, Status
-
-FILE = Path("data/qkikuchi/jobs.sqlite")
-
-
-def execute(script):
-    FILE.parent.mkdir(parents=True, exist_ok=True)
-    with closing(sqlite3.connect(FILE)) as database:
-        database.executescript(script)
 
 
 def recorded():
@@ -83,20 +75,35 @@ def test_bad_requests_say_what_to_try(command, advice):
     assert (refusal.status, advice in refusal.err) == (2, True)
 
 
+FIRST = "WHERE id LIKE 'a23f%'"
+
+
 @pytest.mark.parametrize(
     "damage",
     [
-        "UPDATE parts SET state = 'lost'",
-        "DELETE FROM parts",
-        "UPDATE parts SET counts = '[1]'",
-        """UPDATE parts SET counts = '{"2": 1}'""",
-        "UPDATE jobs SET details = '{}'",
-        "UPDATE jobs SET details = 'null'",
-        "UPDATE jobs SET details = replace(details, 'ideal_energy', 'other')",
+        f"UPDATE parts SET state = 'lost' {FIRST}",
+        f"DELETE FROM parts {FIRST}",
+        f"UPDATE parts SET counts = '[1]' {FIRST}",
+        f"""UPDATE parts SET counts = '{{"2": 1}}' {FIRST}""",
+        f"UPDATE jobs SET details = '{{}}' {FIRST}",
+        f"UPDATE jobs SET details = 'null' {FIRST}",
+        f"UPDATE jobs SET details = substr(details, 1, 99) {FIRST}",
+        f"UPDATE jobs SET details = replace(details, 'ideal_energy', 'other') {FIRST}",
+        f"""UPDATE jobs SET details = replace(details, '"circuits": 1', '"circuits": 3') {FIRST}""",
+        f"UPDATE jobs SET details = CAST(x'ff' AS TEXT) {FIRST}",
+        f"UPDATE jobs SET created = x'00' {FIRST}",
     ],
 )
-@pytest.mark.parametrize("command", ["jobs list --no-refresh", "jobs result a23f"])
-def test_a_damaged_entry_is_named(damage, command):
-    execute((Path(__file__).parent / "ledger_format_1.sql").read_text() + damage)
-    refusal = run(command)
-    assert (refusal.status, "a23ff495" in refusal.err, "damaged" in refusal.err) == (2, True, True)
+def test_a_damaged_entry_is_named_and_left_and_blocks_no_other(damage):
+    execute((Path(__file__).parent / "ledger_format_1.sql").read_text())
+    others = run("jobs list --no-refresh --json").json["jobs"][1:]
+    execute(damage)
+    stored = FILE.read_bytes()
+    listing = run("jobs list --no-refresh --json").json
+    assert listing["jobs"] == others
+    assert run(f"jobs result {others[0]['job_id']} --json").json == others[0]
+    refusal = run("jobs result a23f")
+    assert refusal.status == 2
+    for said in (refusal.err, listing["notes"][0], run("jobs list").out):
+        assert re.search("job a23ff495.* is damaged", said)
+    assert FILE.read_bytes() == stored

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from commands import run
-from hardware.cases import PROGRAM, WITNESS
+from hardware.cases import PROGRAM, THREE_CIRCUITS, WITNESS
 from hardware.offline import never_called
 
 import qkikuchi
@@ -67,6 +67,18 @@ def test_an_interrupted_paid_run_is_not_repeated_unasked(plugins, monkeypatch):
     monkeypatch.setattr(qml, "execute", lambda *_, **__: int(KEY))
     assert "[hidden]" in run(f"{command} --yes --again").err
     assert KEY.encode() not in Path("data/qkikuchi/jobs.sqlite").read_bytes()
+
+
+@pytest.mark.parametrize(("device", "retry"), [("braket.local.qubit", ""), ("acme.machine", "--again")])
+def test_a_rerun_samples_only_the_repetitions_with_no_result(plugins, monkeypatch, device, retry):
+    command = f"run triangle.txt --target pennylane:{device} {THREE_CIRCUITS} --shots 20 --yes --json"
+    answers = [[{"1": 20}], None, [{"0": 20}], [{"0": 20}]]
+    monkeypatch.setattr(qml, "device", lambda name, wires: qml.devices.DefaultQubit(wires))
+    monkeypatch.setattr(qml, "execute", lambda *_, **__: answers.pop(0))
+    assert run(command).status == 2
+    run(f"{command} {retry}")
+    (job,) = qkikuchi.list_jobs().jobs
+    assert (job.state, answers) == ("succeeded", [])
 
 
 @pytest.mark.parametrize(
