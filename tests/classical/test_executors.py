@@ -1,4 +1,3 @@
-import os
 import threading
 import time
 from contextlib import closing
@@ -8,7 +7,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from qkikuchi.classical.executors import local
 from qkikuchi.classical.executors.choice import in_order
-from qkikuchi.classical.executors.one_thread import one_blas_thread, one_thread
+from qkikuchi.classical.executors.one_thread import one_blas_thread, run_on_one_thread
 from qkikuchi.classical.kernel.threads import cores
 
 
@@ -16,7 +15,8 @@ from qkikuchi.classical.kernel.threads import cores
 def _three_cores(monkeypatch):
     monkeypatch.setattr(local, "cores", lambda: 3)
     monkeypatch.setattr(local, "_peak_memory", lambda: 1)
-    monkeypatch.setenv("OMP_NUM_THREADS", "7")
+    monkeypatch.setattr("numba.config.NUMBA_NUM_THREADS", 7)
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
 
 
 def slow(item):
@@ -27,7 +27,10 @@ def slow(item):
 def test_long_tasks_run_side_by_side_on_one_thread_each():
     results = list(in_order(local.LocalExecutor().map(slow, range(7))))
     assert results == [(10 // (item - 9), 1, item < 2) for item in range(7)]
-    assert os.environ["OMP_NUM_THREADS"] == "7"
+
+
+def test_the_caller_keeps_its_cores_between_tasks():
+    assert {cores() for _ in local.LocalExecutor().map(slow, range(4))} == {7}
 
 
 def test_tasks_take_turns_when_memory_is_short(monkeypatch):
@@ -38,7 +41,7 @@ def test_tasks_take_turns_when_memory_is_short(monkeypatch):
 def test_a_failure_reaches_the_caller():
     with pytest.raises(ZeroDivisionError):
         list(local.LocalExecutor().map(slow, range(6, 12)))
-    assert os.environ["OMP_NUM_THREADS"] == "7"
+    assert cores() == 7
 
 
 def test_stopping_early_starts_nothing_more_and_leaves_nothing_running():
@@ -62,7 +65,6 @@ def test_blas_alone_can_be_held_to_one_thread():
     kernel_threads = cores()
     with threadpool_limits(2, "blas"):
         with one_blas_thread():
-            with one_thread():
-                assert cores() == 1
+            assert run_on_one_thread(lambda _: cores(), None) == 1
             assert (blas_threads(), cores()) == ({1}, kernel_threads)
         assert blas_threads() == {2}

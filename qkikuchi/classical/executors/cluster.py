@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any
 
 from qkikuchi.classical.executors.local import Finished
-from qkikuchi.classical.executors.one_thread import one_thread
+from qkikuchi.classical.executors.one_thread import run_on_one_thread
 from qkikuchi.errors import InputError
 
 _LEAST_WINDOW = 64  # tasks submitted ahead; a caller that stops early wastes no more
@@ -31,7 +31,9 @@ class DaskExecutor:
 
         def submit(count: int) -> None:
             for position, item in islice(pending, count):
-                future = client.submit(_run, shared, item, key=f"{name}-{position}", priority=-position)
+                future = client.submit(
+                    run_on_one_thread, shared, item, key=f"{name}-{position}", priority=-position
+                )
                 positions[future] = position
                 finished.add(future)
 
@@ -100,8 +102,3 @@ class _Parcel:
 
     def __call__(self) -> Any:
         return self.contents
-
-
-def _run(task: Callable[[Any], Any], item: Any) -> Any:
-    with one_thread():
-        return task(item)

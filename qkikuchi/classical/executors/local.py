@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from queue import SimpleQueue
 from threading import Thread
@@ -11,7 +12,7 @@ from typing import Any
 
 import psutil
 
-from qkikuchi.classical.executors.one_thread import one_thread
+from qkikuchi.classical.executors.one_thread import one_blas_thread, run_on_one_thread
 from qkikuchi.classical.kernel.threads import cores
 from qkikuchi.limits import available_memory
 
@@ -27,7 +28,8 @@ class LocalExecutor:
     def map(self, task: Callable[[Any], Any], items: Sequence[Any]) -> Finished:
         """Put the largest items first: the memory that the first two need sets how many run at once."""
         threads, pending = cores() if self.side_by_side else 1, enumerate(items)
-        with one_thread():
+        task = partial(run_on_one_thread, task)
+        with one_blas_thread():  # held between the tasks too, since setting it takes a millisecond
             for position, item in pending:
                 start = perf_counter()
                 result = task(item)

@@ -3,14 +3,30 @@
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache
 from threading import Event
 
 from numba import config
 
+_held_to_one_core = ContextVar("held_to_one_core", default=False)
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """Keep this thread's products on this thread."""
+    token = _held_to_one_core.set(True)
+    try:
+        yield
+    finally:
+        _held_to_one_core.reset(token)
+
 
 def cores() -> int:
     """The cores that this process may use, or fewer if NUMBA_NUM_THREADS or OMP_NUM_THREADS says so."""
+    if _held_to_one_core.get():
+        return 1
     setting = os.environ.get("OMP_NUM_THREADS", "")
     allowed = int(setting) if setting.isdecimal() else 0
     return min(config.NUMBA_NUM_THREADS, allowed or config.NUMBA_NUM_THREADS)
