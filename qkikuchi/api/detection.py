@@ -160,7 +160,7 @@ def meaning(marginal_order: int | None) -> list[str]:
     if marginal_order is None:
         return []
     if marginal_order == 2:
-        return ["The signal shows in pairs (marginal order 2), so pairwise methods will do."]
+        return ["The signal shows in pairs (marginal order 2), so pairwise methods can detect it."]
     return [
         f"The signal shows at order {marginal_order} and not in pairs. Pairwise methods miss it, "
         "and this is the regime of the quantum speedup."

@@ -76,7 +76,7 @@ def test_a_higher_order_signal_that_leaks_into_pairs_keeps_all_its_communities()
     result = recover(sets[np.random.default_rng(0).random(len(sets)) < chances], **QUICK)
     assert (result.marginal_order, score(result, truth)) == (2, 1)
     assert "The labels come from order 4" in str(result)
-    assert "pairwise methods will do" not in str(result)
+    assert "pairwise methods can detect it" not in str(result)
 
 
 def test_edges_of_every_size_label_their_vertices_and_the_rest_stay_unassigned():
