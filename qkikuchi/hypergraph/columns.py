@@ -8,7 +8,7 @@ import numpy as np
 
 from qkikuchi.errors import InputError
 from qkikuchi.hypergraph.notes import counted, shown
-from qkikuchi.hypergraph.numbering import numbered_integers
+from qkikuchi.hypergraph.numbering import numbered_array
 from qkikuchi.hypergraph.table import Table, tidy
 
 ColumnNames = Hashable | Sequence[Hashable]
@@ -69,7 +69,7 @@ def edge_of_each_row(table: Table, keys: np.ndarray, places: list[int]) -> np.nd
                 f"{table.quote(table.bounds[filled.argmin()])} names no edge in column {place + 1}. "
                 "Fill it in on every row, or remove the row."
             )
-        edges = numbered_integers(edges * (int(keys.max()) + 1) + keys[inside])[1]
+        edges = numbered_array(edges * (int(keys.max()) + 1) + keys[inside])[1]
     return edges
 
 

@@ -13,12 +13,14 @@ from qkikuchi.errors import InputError, TooLarge
 from qkikuchi.hypergraph.json_dialect import as_standard, half_character, written_length
 from qkikuchi.hypergraph.notes import shown
 from qkikuchi.hypergraph.numbering import Batch, packed
+from qkikuchi.limits import require_memory
 
 Document = dict[str, msgspec.Raw]  # each field of the top level, known to be JSON but not yet decoded
 Place = Callable[[int], str]  # where the value at this index stands in the document
 
 _KINDS = {dict: "an object", list: "an array", str: "a string", int: "an integer", float: "a number"}
 _BATCH_BYTES = 2**17  # so that a batch's objects stay in the processor's cache
+_OBJECT_BYTES_PER_BYTE = 25
 _BETWEEN_OBJECTS = re.compile(rb"}\s*(,)\s*{")
 _MALFORMED = re.compile(r"JSON is malformed: (.*) \(byte (\d+)\)")
 
@@ -72,7 +74,12 @@ def decode_batches(data: msgspec.Raw, kind: Any) -> Iterator[list[Any]]:
 
 
 def field(document: Document, name: str, default: Any) -> Any:
-    return decode(document[name]) if name in document else default
+    if name not in document:
+        return default
+    require_memory(
+        len(document[name]) * _OBJECT_BYTES_PER_BYTE, f"Reading its {name}", "Try a part of the file."
+    )
+    return decode(document[name])
 
 
 @contextmanager

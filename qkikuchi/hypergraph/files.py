@@ -22,7 +22,7 @@ IMAGES = (".png", ".svg", ".pdf")
 
 _BLOCK_CHARACTERS = 2**24
 _MOST_COMPRESSION = 200  # data shrinks up to some 30 times, and one repeated byte 1,000 times
-_BYTES_PER_CHARACTER = 30  # the text, its lines and its cells are all held at once
+_BYTES_PER_CHARACTER = 12  # for copies of the text; cells and decoded JSON are checked when they are counted
 
 
 def read_text(path: FilePath) -> str:

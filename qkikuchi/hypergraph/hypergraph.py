@@ -170,10 +170,15 @@ def distinct_rows(rows: np.ndarray, n: int) -> np.ndarray:
     """In lexicographic order. Columns are packed into words, which sort several times faster."""
     bits = n.bit_length()
     columns = np.split(rows, range(63 // bits, rows.shape[1], 63 // bits), axis=1)
-    words = np.array([part @ (1 << bits * np.arange(part.shape[1])[::-1]) for part in columns])
+    words = np.zeros((len(columns), len(rows)), np.int64)
+    for word, part in zip(words, columns, strict=True):
+        np.einsum("ij,j->i", part, 1 << bits * np.arange(part.shape[1])[::-1], out=word)  # casts piecemeal
     order = np.argsort(words[0])
+    first = words[0].take(order)
+    same = np.flatnonzero(first[1:] == first[:-1])
     if len(words) > 1:  # the first word settles most rows, and sorts faster alone
-        same = np.diff(words[0][order]) == 0
-        tied = np.r_[same, False] | np.r_[False, same] if len(rows) else same
+        tied = np.zeros(len(rows), bool)
+        tied[same] = tied[same + 1] = True
         order[tied] = order[tied][np.lexsort(words[::-1, order[tied]])]
-    return rows.take(order[np.diff(words.take(order, axis=1), prepend=-1).any(axis=0)], axis=0)
+        same = same[(words[1:, order[same]] == words[1:, order[same + 1]]).all(axis=0)]
+    return rows.take(np.delete(order, same + 1), axis=0)

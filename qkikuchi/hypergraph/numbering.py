@@ -35,7 +35,7 @@ def numbered_batches(batches: list[Batch]) -> tuple[list[Any], np.ndarray]:
     batches = [batch for batch in batches if isinstance(batch, str) or len(batch)]
     kinds = set(map(type, batches))
     if kinds == {np.ndarray}:
-        distinct, numbers = numbered_integers(np.concatenate(batches))
+        distinct, numbers = numbered_array(np.concatenate(batches))
         return distinct.tolist(), numbers
     if kinds == {str}:
         with suppress(UnicodeEncodeError, TooLarge):  # an id need not be fit to be a cell
@@ -45,10 +45,10 @@ def numbered_batches(batches: list[Batch]) -> tuple[list[Any], np.ndarray]:
     return list(position), numbers
 
 
-def numbered_integers(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """As np.unique with the inverse, but without sorting where the values are small, as ids mostly are."""
-    if len(values) and values.min() >= 0 and values.max() < 2 * len(values):
-        present = np.zeros(values.max() + 1, bool)
+def numbered_array(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """As np.unique with the inverse, but with no sorting for small integers, which most ids are."""
+    if values.dtype.kind == "i" and len(values) and values.min() >= 0 and values.max() < 2 * len(values):
+        present = np.zeros(int(values.max()) + 1, bool)
         present[values] = True
         return np.flatnonzero(present), (np.cumsum(present, dtype=np.int32) - 1)[values]
     return np.unique(values, return_inverse=True)

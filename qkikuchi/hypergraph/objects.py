@@ -13,6 +13,7 @@ from qkikuchi.hypergraph.columns import Columns
 from qkikuchi.hypergraph.frames import from_frame
 from qkikuchi.hypergraph.incidences import Incidences
 from qkikuchi.hypergraph.notes import ignored
+from qkikuchi.hypergraph.numbering import numbered_array
 
 _MATRIX = (
     "This looks like an incidence matrix, which could be read either way round. If its rows are "
@@ -56,7 +57,7 @@ def _from_array(array: np.ndarray) -> Incidences:
         return Incidences.of(filter(None, row) for row in edges.tolist())  # "" is padding
     if edges.dtype.kind not in "biuf":
         return Incidences.of(edges)
-    ids, members = np.unique(edges.ravel(), return_inverse=True)
+    ids, members = numbered_array(edges.ravel())
     if edges.dtype.kind == "f" and not np.isnan(ids).any():  # numpy.loadtxt gives floats
         if not ((ids == ids.round()) & (np.abs(ids) < 2.0 ** (np.finfo(ids.dtype).nmant + 1))).all():
             raise InputError("The array holds fractions or rounded ids. Keep only vertex ids, as integers.")

@@ -10,7 +10,7 @@ from qkikuchi.hypergraph.capacity import require_capacity
 from qkikuchi.hypergraph.files import naming, read_text
 from qkikuchi.hypergraph.hypergraph import Hypergraph
 from qkikuchi.hypergraph.incidences import Incidences
-from qkikuchi.hypergraph.numbering import numbered_integers
+from qkikuchi.hypergraph.numbering import numbered_array
 from qkikuchi.hypergraph.spelling import whole_numbers
 from qkikuchi.hypergraph.table import Table
 
@@ -27,7 +27,7 @@ def read_simplices(path: Path) -> Hypergraph:
             f"The sizes in {sizes_path} add up to {sizes.sum():,}, but the number of ids in {ids_path.name} "
             f"is {len(ids):,}. Check that both files are whole, and from one data set."
         )
-    distinct, members = numbered_integers(ids)
+    distinct, members = numbered_array(ids)
     return Hypergraph(Incidences(distinct.tolist(), members, sizes))
 
 

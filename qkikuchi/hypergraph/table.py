@@ -42,8 +42,9 @@ class Table:
         """The table less the cells that the mask marks."""
         if not unwanted.any():
             return self
-        top = np.count_nonzero(unwanted)
-        kept = slice(top, None) if unwanted[:top].all() else ~unwanted  # a slice copies nothing
+        first = unwanted.argmin()
+        run = slice(first, first + len(unwanted) - np.count_nonzero(unwanted))
+        kept = ~unwanted if unwanted[run].any() else run  # a slice copies nothing
         cells, used = self.cells[kept], np.zeros(len(self.words), bool)
         used[cells] = True
         words = list(compress(self.words, used.tobytes()))
