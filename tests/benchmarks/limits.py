@@ -14,6 +14,9 @@ import sys
 from pathlib import Path
 from time import perf_counter
 
+sys.path.append(str(Path(__file__).parent.parent))  # for the stub of a provider
+
+from hardware.offline import STOPPED, forbid_network
 from inputs import command, planted, random_edges, scenario, workspace, write_as
 
 from qkikuchi.hypergraph import capacity
@@ -92,6 +95,10 @@ def long_runs():
     yield f"estimate {dense} --level 32 --report report.html"
     yield f"sweep {scenario(n=[50, 60], level=4, theta=0.3, epsilon=0.1)} -o swept"
     yield "demo"
+    willow = "--theta 0.5 --level 4 --target google-virtual:willow_pink --force --again"
+    yield f"run {planted(12, 0.5, 1)} {willow} --shots 1000000"
+    yield f"run {planted(16, 0.5, 4)} {willow} --dry-run"
+    yield f"run {seven} --theta 0.5 --level 4 --target pennylane:default.mixed --draws 1000000 --again"
 
 
 def start(line, cap=resource.RLIM_INFINITY):
@@ -135,21 +142,47 @@ def refusals(word):
 
 
 def interrupts(word):
+    os.environ["XDG_DATA_HOME"] = os.path.abspath("data")  # not the user's own ledger
+    finish(start("--help"), 60)  # compiles the bytecode, as installing does
     for line in long_runs():
         for delay in DELAYS if word in line else ():
             before, process = set(os.listdir()), start(line)
             try:
                 errors = process.communicate(timeout=delay)[1]
-                yield report(process.returncode == 0, 0, line, f"ended within {delay} s. {errors}")
+                tried = process.returncode == 0 and delay > DELAYS[0]
+                yield report(tried, 0, line, f"ended within {delay} s. {errors}")
+                for name in set(os.listdir()) - before - {"swept", "data"}:
+                    os.remove(name)  # or it would hide what a later run leaves
                 break
             except subprocess.TimeoutExpired:
                 process.send_signal(signal.SIGINT)
             seconds, errors = finish(process, 2 * INTERRUPT_SECONDS)
-            left = [*(set(os.listdir()) - before - {"swept"}), *Path().rglob("*.part")]
-            clean = not errors and not left and seconds < INTERRUPT_SECONDS
-            yield report(
-                clean, seconds, line, f"at {delay} s, status {process.returncode} {left or ''} {errors}"
-            )
+            left = [*(set(os.listdir()) - before - {"swept", "data"}), *Path().rglob("*.part")]
+            yield report_stop(line, f"{delay} s", process.returncode, errors, seconds, left)
+    yield from stalled_jobs(word)
+
+
+def stalled_jobs(word):
+    """`run` and `jobs` against a stub of Azure Quantum on loopback, which holds them at a chosen moment."""
+    os.environ["QDK_PYTHON_TELEMETRY"] = "none"  # before the stub imports qdk
+    forbid_network()
+    from hardware.azure_stub import CONNECTION_STRING, AzureStub
+    from hardware.stalls import STALLS, interrupted, unrecorded
+
+    Path("triangle.txt").write_text("0 1\n1 2\n0 2\n")
+    for moment, stall in STALLS.items():
+        if word in stall.line:
+            with AzureStub() as stub:
+                os.environ["XDG_DATA_HOME"] = os.path.abspath(f"data/{moment}")
+                os.environ["AZURE_QUANTUM_CONNECTION_STRING"] = CONNECTION_STRING
+                os.environ["QKIKUCHI_AZURE_ENDPOINT"] = stub.url
+                outcome = interrupted(stub, stall)
+                yield report_stop(stall.line[:46], moment, *outcome, unrecorded(stub))
+
+
+def report_stop(line, moment, status, errors, seconds, left):
+    clean = status in STOPPED and not errors and not left and seconds < INTERRUPT_SECONDS
+    return report(clean, seconds, line, f"at {moment}, status {status} {left or ''} {errors}")
 
 
 if __name__ == "__main__":

@@ -1,13 +1,14 @@
 """Google's virtual processors, and the real Engine client over a service faked in this process."""
 
 import json
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 from commands import run
 from hardware.cases import PROGRAM, WITNESS
-from hardware.offline import never_called
+from hardware.offline import STOPPED, never_called, start, stopped
 
 from qkikuchi.algorithm.witness import Witness
 from qkikuchi.execution.providers import load_provider
@@ -116,6 +117,28 @@ def test_the_engine_survives_bad_replies_with_one_job_and_cancels_it(service):
     assert job_id in denied.err
     assert len(service.jobs) == len(service.programs) == 1
     assert run(f"jobs cancel {job_id} --json").json["state"] == "cancelled"
+
+
+HANGING_ENGINE = """
+import asyncio, pathlib, google.auth, cirq_google.cloud.quantum
+from hardware.google_fake import FakeEngineService
+from hardware.offline import never_called
+
+class Hanging(FakeEngineService):
+    async def create_quantum_job(self, request):
+        pathlib.Path("sent").write_text(request.quantum_job.name)
+        await asyncio.Future()
+
+google.auth.default = never_called
+cirq_google.cloud.quantum.QuantumEngineServiceAsyncClient = lambda **_: Hanging()
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_ctrl_c_in_a_hanging_submission_is_quiet_and_keeps_the_job(service):
+    status, said, _ = stopped(start(SEND, HANGING_ENGINE), Path("sent").exists)
+    assert (status in STOPPED, said) == (True, "")
+    assert Path("sent").read_text().endswith(run(SEND).json["job_id"])
 
 
 def test_a_failed_engine_job_gives_its_reason(service):
