@@ -25,14 +25,14 @@ with interruptible():
 """
 
 
-def interrupted(body, folder):
+def interrupted(body, folder, start=STUCK):
     """The status and errors of a process that gets Ctrl-C once it has printed a line."""
-    arguments = [sys.executable, "-c", STUCK + body]
+    arguments = [sys.executable, "-c", start + body]
     with subprocess.Popen(arguments, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         try:
             process.stdout.readline()
             process.send_signal(signal.SIGINT)
-            return process.wait(60), process.stderr.read()
+            return process.wait(20), process.stderr.read()
         finally:
             process.kill()
 
@@ -52,6 +52,32 @@ def test_ctrl_c_is_quiet_when_a_library_turns_it_into_an_error(tmp_path):
 def test_ctrl_c_ends_a_call_that_never_hears_it(tmp_path):
     body = "    try: wait()\n    except KeyboardInterrupt: sum(range(10**18))"  # one call, holding the GIL
     assert interrupted(body, tmp_path) == (-signal.SIGTERM, b"")
+
+
+def test_ctrl_c_is_quiet_when_it_cannot_be_raised(tmp_path):
+    body = "    type('Finaliser', (), {'__del__': lambda _: wait()})(); sum(range(10**18))"
+    assert interrupted(body, tmp_path) == (-signal.SIGTERM, b"")
+
+
+def test_the_command_line_has_these_safeguards(tmp_path):
+    body = """
+import qkikuchi.cli.main as cli
+def app(*_, **__):
+    try: wait()
+    except KeyboardInterrupt: sum(range(10**18))
+cli.app = app
+cli.main()
+"""
+    assert interrupted(body, tmp_path, STUCK.removesuffix("with interruptible():\n")) == (
+        -signal.SIGTERM,
+        b"",
+    )
+
+
+def test_another_signal_ends_nothing():
+    body = "    signal.signal(signal.SIGUSR1, print); signal.raise_signal(signal.SIGUSR1); time.sleep(2)"
+    arguments = [sys.executable, "-c", f"import time{STUCK}{body}"]
+    assert subprocess.run(arguments, capture_output=True, check=False).returncode == 0
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
