@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 FilePath = str | os.PathLike[str]
 IMAGES = (".png", ".svg", ".pdf")
 
-_BLOCK_CHARACTERS = 2**24
+_BLOCK_CHARACTERS = 2**20
 _MOST_COMPRESSION = 200  # data shrinks up to some 30 times, and one repeated byte 1,000 times
 _BYTES_PER_CHARACTER = 12  # for copies of the text; cells and decoded JSON are checked when they are counted
 
