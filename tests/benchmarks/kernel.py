@@ -96,11 +96,12 @@ def csr():
 
 def sparse():
     """The whole product, beside SciPy's CSR product of the table part alone."""
-    for n, order, level, edges in [*((40, 4, 4, m) for m in (16000, 1600, 800, 400, 100)), (18, 6, 6, 3240)]:
-        tensor = null_tensor(n, order, edges)
-        table = build_csr(replace(tensor, weights=None), level)
-        table.eliminate_zeros()
-        beside_csr(tensor, level, table.copy())
+    for n, order, level in [(40, 4, 4), (50, 4, 4), (24, 4, 6), (18, 6, 6)]:
+        for per_square in (10, 1, 1 / 2, 1 / 4, 1 / 16):
+            tensor = null_tensor(n, order, round(per_square * n**2))
+            table = build_csr(replace(tensor, weights=None), level)
+            table.eliminate_zeros()
+            beside_csr(tensor, level, table.copy())
 
 
 def sgemm():

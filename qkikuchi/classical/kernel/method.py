@@ -1,6 +1,8 @@
 """How a product of a given size is carried out and what it costs, from sizes alone and in Python integers."""
 
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
 from math import comb, isqrt
 
 from qkikuchi.classical.kernel.lanes import WIDTH
@@ -10,6 +12,7 @@ _MOVE_COST = 40  # to gather one entry and scatter it again
 _MERGE_COST = 25  # to add one entry of a thread's result to the total
 _THREAD_COST = 2_500_000  # to hand work to a thread
 
+_WORK_PER_CALL = 200_000_000  # a few milliseconds, since Ctrl-C waits for the compiled call to end
 _BUILD_BYTES = 48  # for each sparse entry, at the peak of building the flattening
 
 
@@ -77,3 +80,14 @@ class Method:
         else:
             flattening = _BUILD_BYTES * self.sparse_entries
         return vector + self.threads(cores) * (vector + tiles) + flattening
+
+
+@lru_cache(maxsize=4)
+def deal(method: Method, cores: int) -> list[list[range]]:
+    """For each thread, the rests of each of its calls. A fixed deal keeps rounding the same in every run."""
+    threads, tiles = method.threads(cores), -(-method.rests // WIDTH)
+    calls = min(tiles, threads * -(-method.work // (threads * _WORK_PER_CALL)))
+    head_start = min(tiles - calls, tiles * _THREAD_COST // (2 * method.work))  # while the other threads wake
+    ends = [head_start + (tiles - head_start) * call // calls for call in range(1, calls + 1)]
+    spans = [range(WIDTH * start, min(WIDTH * end, method.rests)) for start, end in pairwise([0, *ends])]
+    return [spans[thread::threads] for thread in range(min(threads, calls))]

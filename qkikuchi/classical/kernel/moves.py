@@ -24,6 +24,7 @@ from qkikuchi.classical.kernel.lanes import (
     zero_tile,
     zeros,
 )
+from qkikuchi.classical.kernel.margins import margin_of
 from qkikuchi.classical.kernel.offsets import ABSENT
 from qkikuchi.classical.kernel.placement import Placement
 from qkikuchi.classical.kernel.strips import STRIP, move_across, move_along, prefetch
@@ -44,10 +45,6 @@ class Route(NamedTuple):
     highest: np.ndarray  # the one highest r, where the strips across end
     shifts: np.ndarray  # for each lane
     scratch: np.ndarray
-
-
-def margin_of(vertices: int) -> int:
-    return vertices + STRIP
 
 
 def new_route(placement: Placement, halves: np.ndarray) -> Route:

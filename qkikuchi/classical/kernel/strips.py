@@ -1,6 +1,6 @@
 """SIMD moves between a tile and a vector, in strips of STRIP adjacent entries of the vector.
 
-A strip is read whole even where fewer entries are wanted, so the vector needs a margin after its end.
+A strip moves whole even where fewer entries are wanted, so both arrays need room after their ends.
 """
 
 from collections.abc import Iterable
@@ -22,17 +22,17 @@ _INT, _LONG = ir.IntType(32), ir.IntType(64)
 def move_along(_: Any, gathering: Any, tile: Any, place: Any, vector: Any, start: Any, mask: Any) -> Any:
     """Copy a strip to the tile's flat index `place`, or add the entries there to the strip.
 
-    Only entries with a bit in the mask are written.
+    Only entries with a bit in the mask change.
     """
 
     def emit(context: Any, builder: Any, call: Any, args: Any) -> None:
         in_tile, in_vector = (_Memory(context, builder, call.args[i], args[i]) for i in (1, 3))
-        place, start, mask = args[2], args[4], args[5]
-        strip = in_vector.read(start, STRIP)
+        place, start, mask = args[2], args[4], builder.bitcast(args[5], ir.VectorType(ir.IntType(1), STRIP))
+        entries, strip = in_tile.read(place, STRIP), in_vector.read(start, STRIP)
         if gathering.literal_value:
-            in_tile.write_masked(place, strip, mask)
+            in_tile.write(place, builder.select(mask, strip, entries))
         else:
-            in_vector.write_masked(start, builder.fadd(strip, in_tile.read(place, STRIP)), mask)
+            in_vector.write(start, builder.select(mask, builder.fadd(strip, entries), strip))
 
     return types.none(gathering, tile, types.intp, vector, types.intp, types.uint8), emit
 
@@ -70,11 +70,9 @@ def prefetch(_: Any, vector: Any, index: Any) -> Any:
 
     def emit(context: Any, builder: Any, call: Any, args: Any) -> None:
         address = _Memory(context, builder, call.args[0], args[0]).address(args[1], 1)
-        _call(
-            builder,
-            "llvm.prefetch.p0",
-            [builder.bitcast(address, cgutils.voidptr_t), _INT(0), _INT(3), _INT(1)],
-        )
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT, _INT, _INT])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [builder.bitcast(address, cgutils.voidptr_t), _INT(0), _INT(3), _INT(1)])
 
     return types.none(vector, types.intp), emit
 
@@ -100,16 +98,6 @@ class _Memory:
 
     def write(self, index: Any, entries: Any) -> None:
         self._builder.store(entries, self.address(index, entries.type.count), align=1)
-
-    def write_masked(self, index: Any, strip: Any, mask: Any) -> None:
-        chosen = self._builder.bitcast(mask, ir.VectorType(ir.IntType(1), STRIP))
-        name = f"llvm.masked.store.v{STRIP}{self._entry.intrinsic_name}.p0"
-        _call(self._builder, name, [strip, self.address(index, STRIP), _INT(1), chosen])
-
-
-def _call(builder: Any, name: str, arguments: list[Any]) -> None:
-    kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
-    builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
 
 
 def _cut(builder: Any, rows: list[Any], sizes: Any) -> list[Any]:

@@ -1,12 +1,11 @@
 """A thread pool for GIL-free kernels. Unlike Numba's own, it survives forks and concurrent callers."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
-from threading import Event
 
 from numba import config
 
@@ -32,17 +31,17 @@ def cores() -> int:
     return min(config.NUMBA_NUM_THREADS, allowed or config.NUMBA_NUM_THREADS)
 
 
-def run_together(job: Callable[[int], Iterator[None]], threads: int) -> None:
-    """Run job(0) here and the other jobs beside it. A job yields wherever Ctrl-C may stop it."""
-    abandoned = Event()
+def run_together(jobs: Sequence[Sequence[Callable[[], object]]]) -> None:
+    """Run the first job here and the others beside it. Ctrl-C stops each job before its next call."""
+    abandoned = False
 
     def run(index: int) -> None:
-        for _ in job(index):
-            if abandoned.is_set():
-                return
+        for call in jobs[index]:
+            if not abandoned:
+                call()
 
     try:
-        others = {index: _pool(os.getpid()).submit(run, index) for index in range(1, threads)}
+        others = {index: _pool(os.getpid()).submit(run, index) for index in range(1, len(jobs))}
         run(0)
         for index, other in others.items():
             if other.cancel():  # on a busy machine, it may not have started
@@ -50,7 +49,7 @@ def run_together(job: Callable[[int], Iterator[None]], threads: int) -> None:
             else:
                 other.result()
     finally:
-        abandoned.set()
+        abandoned = True
 
 
 @lru_cache(maxsize=1)

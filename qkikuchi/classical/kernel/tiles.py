@@ -45,15 +45,19 @@ def new_tile(vertices: int, level: int, halves: np.ndarray, sums: int, dtype: np
 
 @njit(cache=True, nogil=True, _nrt=False)
 def add_tiles(
-    y: np.ndarray,
     x: np.ndarray,
     matrix: np.ndarray | tuple[Csr, Csr, Csr],
     binomials: np.ndarray,
+    y: np.ndarray,
     tile: Tile,
     start: int,
     stop: int,
+    clear: bool,
 ) -> None:
     """Add to y the terms of K x whose rests have ranks in range(start, stop). Both vectors have margins."""
+    if clear:  # np.zeros would be read before it is written, for which Linux gives up its huge pages
+        for i in range(len(y)):
+            y[i] = 0
     route, _, live_runs, source, _, target = tile
     runs = range(len(route.runs) - 1)
     for first in range(start, stop, WIDTH):
