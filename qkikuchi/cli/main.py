@@ -5,34 +5,8 @@ import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
 
-import typer
-
-from qkikuchi.cli import bounds, detect, estimate, export, jobs, recover, run, sample, sweep
 from qkikuchi.cli.interrupts import interruptible
 from qkikuchi.errors import InputError
-
-app = typer.Typer(
-    help="Find communities in hypergraphs with the classical and quantum Kikuchi method.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,  # plain help needs no Rich import, which would double its time
-    pretty_exceptions_enable=False,
-)
-for command in (
-    detect.demo,
-    sample.sample,
-    detect.detect,
-    recover.recover,
-    detect.verify,
-    export.export,
-    export.draw,
-    estimate.estimate,
-    run.run,
-    bounds.bounds,
-    sweep.sweep,
-):
-    app.command()(command)
-app.add_typer(jobs.app)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -41,6 +15,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         gc.set_threshold(50_000)  # imports and circuits make many objects, and few of them are garbage
     try:
         with interruptible() if arguments is None else nullcontext():
+            from qkikuchi.cli.commands import app  # here, so that Ctrl-C during the imports is quiet too
+
             app(arguments, prog_name="qkikuchi")
     except InputError as error:
         _refuse(str(error))

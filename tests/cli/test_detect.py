@@ -153,7 +153,7 @@ def test_python_refuses_an_unknown_option():
 
 
 def test_help_loads_no_numerical_library():
-    script = "import sys; from qkikuchi.cli.main import app; print(*sys.modules)"
+    script = "import sys; import qkikuchi.cli.commands; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout.split()

@@ -59,14 +59,23 @@ def test_ctrl_c_is_quiet_when_it_cannot_be_raised(tmp_path):
     assert interrupted(body, tmp_path) == (-signal.SIGTERM, b"")
 
 
+def test_ctrl_c_is_quiet_while_the_commands_are_imported(tmp_path):
+    body = """
+import sys
+sys.addaudithook(lambda event, arguments: event == "import" and arguments[0] == "typer" and wait())
+import qkikuchi.__main__
+"""
+    assert interrupted(body, tmp_path, STUCK.removesuffix("with interruptible():\n")) == (130, b"")
+
+
 def test_the_command_line_has_these_safeguards(tmp_path):
     body = """
-import qkikuchi.cli.main as cli
+from qkikuchi.cli import commands, main
 def app(*_, **__):
     try: wait()
     except KeyboardInterrupt: sum(range(10**18))
-cli.app = app
-cli.main()
+commands.app = app
+main.main()
 """
     assert interrupted(body, tmp_path, STUCK.removesuffix("with interruptible():\n")) == (
         -signal.SIGTERM,

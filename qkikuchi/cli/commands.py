@@ -1,0 +1,28 @@
+"""Every command, in the order that --help lists them."""
+
+import typer
+
+from qkikuchi.cli import bounds, detect, estimate, export, jobs, recover, run, sample, sweep
+
+app = typer.Typer(
+    help="Find communities in hypergraphs with the classical and quantum Kikuchi method.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,  # plain help needs no Rich import, which would double its time
+    pretty_exceptions_enable=False,
+)
+for command in (
+    detect.demo,
+    sample.sample,
+    detect.detect,
+    recover.recover,
+    detect.verify,
+    export.export,
+    export.draw,
+    estimate.estimate,
+    run.run,
+    bounds.bounds,
+    sweep.sweep,
+):
+    app.command()(command)
+app.add_typer(jobs.app)
