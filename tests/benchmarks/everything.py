@@ -129,7 +129,7 @@ def recover_emulator(n):
     return on_file("recover", planted(n, 0.35, 1.2), f"n={n}", backend="emulator")
 
 
-@feature((13, 4), (17, 8), (21, 8))
+@feature((13, 4), (17, 8), (20, 8))
 def emulator(size):
     n, level = size
     threshold = 2 * (comb(level, 2) * comb(n - level, 2)) ** 0.5
@@ -170,13 +170,13 @@ def export(to, n):
     return on_file("export", planted(n, 0.22, 0.4), f"n={n}, block-encoding", "-o circuit.out", **options)
 
 
-for backend in ("pennylane", "cirq", "qsharp"):
-    feature(9, 23, 41, name=f"lower-{backend}")(partial(lower, backend))
-for to in ("qasm3", "qsharp", "qir", "cirq-json"):
-    feature(9, 15 if to == "qir" else 23, 26 if to == "qir" else 41, name=f"export-{to}")(partial(export, to))
+for backend, tenfold in {"pennylane": 40, "cirq": 41, "qsharp": 37}.items():
+    feature(9, 23, tenfold, name=f"lower-{backend}")(partial(lower, backend))
+for to, sizes in {"qasm3": (23, 41), "qsharp": (23, 37), "qir": (15, 26), "cirq-json": (18, 32)}.items():
+    feature(9, *sizes, name=f"export-{to}")(partial(export, to))
 
 
-@feature((40, 4), (300, 16), (3000, 32))
+@feature((40, 4), (300, 16), (10_000, 64))
 def estimate(size):
     options = {"problem": "hsbm", "n": size[0], "theta": 0.22, "level": size[1]}
     label = f"n={size[0]}, level {size[1]}"
