@@ -67,8 +67,8 @@ def test_what_lies_around_a_vector_never_reaches_the_product():
     matrix, kikuchi = brute_force_kikuchi(tensor, 4), KikuchiOperator(tensor, 4)
     x = kikuchi @ np.ones(len(matrix))
     assert_close(kikuchi @ x, matrix @ x, np.float64)
-    assert_close(kikuchi @ x[::-1], matrix @ x[::-1], np.float64)
     margin = margin_of(11)
+    assert_close(kikuchi @ np.pad(x, (2 * margin, 0))[2 * margin :], matrix @ x, np.float64)
     lookalike = np.pad(x, margin, constant_values=np.nan)
     assert_close(kikuchi @ lookalike[margin:-margin], matrix @ x, np.float64)
     lookalike[:margin] = 0

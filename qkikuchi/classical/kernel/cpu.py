@@ -33,10 +33,8 @@ class CpuProduct:
         method, margin = self._method, margin_of(self._method.vertices)
         x, shares = with_margins(x, margin), deal(method, cores())
         tiles = [_take(self._idle_tiles, partial(self._new_tile, x.dtype)) for _ in shares]
-        y, others = (
-            np.empty_like(x),
-            [_take(self._idle_vectors, partial(np.empty_like, x)) for _ in shares[1:]],
-        )
+        y = np.empty_like(x)
+        others = [_take(self._idle_vectors, partial(np.empty_like, x)) for _ in shares[1:]]
         add = partial(add_tiles, x, self._matrix, binomials(method.vertices, method.level))
         run_together(
             [

@@ -44,7 +44,7 @@ class Route(NamedTuple):
     ends: np.ndarray  # [q] is how many of those belong to a lower q
     highest: np.ndarray  # the one highest r, where the strips across end
     shifts: np.ndarray  # for each lane
-    scratch: np.ndarray
+    starts: np.ndarray  # of the strips across
 
 
 def new_route(placement: Placement, halves: np.ndarray) -> Route:
@@ -58,28 +58,26 @@ def new_route(placement: Placement, halves: np.ndarray) -> Route:
         ends=np.zeros(vertices + 1, np.uint64),
         highest=np.zeros(1, whole),
         shifts=zero_tile(1, whole)[0],
-        scratch=zero_tile(1, whole)[0],
+        starts=zero_tile(1, whole)[0],
     )
 
 
 @inlined
 def plan_route(route: Route) -> None:
-    """Work out the strips from the placement."""
+    """Work out the strips from the placement.
+
+    Where neighbouring rests both have r < q and lack q, they differ only below q: their entries are adjacent.
+    """
     offsets, shared, members, _ = route.placement
-    changed = route.scratch  # the highest member in which each rest differs from the one before
-    for i in range(len(members)):
-        for lane in range(1, WIDTH):
-            changed[lane] = members[i, lane] if members[i, lane] != members[i, lane - 1] else changed[lane]
     route.highest[0] = 0
     for lane in range(WIDTH):
         route.highest[0] = max(route.highest[0], members[0, lane])
     count = 0
     for q in range(len(shared)):
         waiting = below(load(members, 0), q) & ~below(load(offsets, q), ABSENT + 1)
-        follows = waiting & below(load(changed, 0), q)  # the entry is next to that of the lane before
         while waiting:
             lane = trailing_zeros(waiting)
-            mask = (2 << min(trailing_zeros(~follows >> (lane + 1)), STRIP - 1)) - 1
+            mask = (1 << min(trailing_zeros(~waiting >> lane), STRIP)) - 1
             waiting &= ~(mask << lane)
             strip = route.along[np.uint64(count)]
             strip[_LANE], strip[_OFFSET] = lane, offsets[q, lane]
@@ -93,7 +91,7 @@ def _mover(gathering: bool) -> Any:
     def move(route: Route, run: int, vector: np.ndarray, tile: np.ndarray, row: int) -> None:
         """The run's rows of the tile start at `row`, and may be overrun by less than a strip."""
         length = route.runs[run + 1] - route.runs[run]
-        along, starts, shifts = route.along, route.scratch, _shifts(route, run)
+        along, starts, shifts = route.along, route.starts, _shifts(route, run)
         lowest = load(route.placement.members, 0)
         sizes = compare(lowest, length, lowest, lowest, fill(length))
         for q in range(0, min(length, route.highest[0]), STRIP):
