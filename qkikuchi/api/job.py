@@ -114,7 +114,8 @@ class Job:
 def _replacement(part: dict[str, Any]) -> str:
     why = f" ({part['message'].rstrip('.')})" if part["message"] else ""
     what = "failed" if part["state"] == JobState.FAILED else "was cancelled"
-    return f"Circuit {part['number'] + 1} {what} as {part['id']}{why}, and is sent again."
+    circuit = f"Circuit {part['number'] + 1}"
+    return f"{circuit} {what} as {part['id']}{why}, and is sent again as {part['successor']}."
 
 
 @dataclass(frozen=True)

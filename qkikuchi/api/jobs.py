@@ -43,7 +43,13 @@ def job_result(job_id: str, *, wait: bool = False, progress: Progress = silent) 
 def cancel_job(job_id: str) -> Job:
     """Ask the provider to stop a job. One that has already succeeded keeps its result."""
     ledger = Ledger()
-    with ledger.claim(ledger.get(job_id).fingerprint):
+    try:
+        fingerprint = ledger.get(job_id).fingerprint
+    except Damaged as damage:
+        if running := ", ".join(ledger.unfinished_parts(job_id)):
+            raise Damaged(f"{damage} Cancel these in the provider's console: {running}.") from None
+        raise
+    with ledger.claim(fingerprint):
         entry = ledger.get(job_id)
         if not all(part.state.final for part in entry.parts):
             entry = dispatch.cancel(ledger, entry, dispatch.queue_of(entry) if entry.account else None)

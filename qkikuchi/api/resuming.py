@@ -48,4 +48,11 @@ def _in_queue(ledger: Ledger, entry: Entry, queue: Queue, again: bool) -> Entry 
 
 
 def _what_is_left(entry: Entry) -> Entry | None:
-    return entry.retried() if any(map(entry.can_use, entry.parts)) else None
+    if not any(map(entry.can_use, entry.parts)):
+        return None
+    if any(part.state is JobState.CANCELLING for part in entry.parts):
+        raise InputError(
+            f"Job {entry.id} is still being cancelled, and its circuits may yet finish. "
+            "Try later, or use --again for a new job."
+        )
+    return entry.retried()

@@ -69,7 +69,7 @@ def run(
         if earlier is None or unsent(earlier):
             entry, executables = order.prepare(earlier)
             if entry.details["preflight"]["paid"] and not yes:
-                _confirm(Job.of(entry).as_dry_run(), ask)
+                _confirm(Job.of(entry, *_left_to_send(entry)).as_dry_run(), ask)
             ledger.record(entry)
             order.send(ledger, entry, executables)
         elif rates != ErrorRates():  # they change how the shots are read, and need no new ones
@@ -128,6 +128,11 @@ class _Order:
             dispatch.send(ledger, entry, self.provider, executables)
         else:
             dispatch.sample(ledger, entry, self.provider, executables, entry.details["seed"])
+
+
+def _left_to_send(entry: Entry) -> list[str]:
+    left, circuits = sum(not entry.can_use(part) for part in entry.parts), len(entry.parts)
+    return [f"This sends only {left} of its {circuits} circuits, and keeps the others."] * (left < circuits)
 
 
 def _confirm(check: Job, ask: Callable[[Job], bool] | None) -> None:

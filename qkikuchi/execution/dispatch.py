@@ -83,10 +83,17 @@ def collect(ledger: Ledger, entry: Entry, queue: Queue, wait: bool, progress: Pr
         progress(f"Job {entry.id} is {entry.state}", 0, 1)
         time.sleep(pause)
         entry, pause = refresh(ledger, entry, queue), min(1.5 * pause, _LONGEST_POLL_SECONDS)
+    failure, errors = f"Job {entry.id} finished, but its result could not be read", []
     for part in entry.parts:
         if part.state is JobState.SUCCEEDED and part.counts is None:
-            failure = f"Job {entry.id} finished, but its result could not be read"
-            ledger.store(part, _checked(_patiently(failure, partial(queue.counts, part.id)), entry))
+            try:
+                ledger.store(part, _checked(_patiently(failure, partial(queue.counts, part.id)), entry))
+            except ProviderError as error:
+                if error.transient:  # the others would only wait out the same outage
+                    raise
+                errors.append(error)
+    if errors:
+        raise errors[0]
     return ledger.get(entry.id)
 
 

@@ -75,9 +75,9 @@ class Entry:
         """With a new part for each that stopped, since a provider runs an id only once."""
         parts, replaced = list(self.parts), list(self.details.get("replaced", ()))
         for number, part in enumerate(self.parts):
-            if part.state in (JobState.FAILED, JobState.CANCELLED, JobState.CANCELLING):
+            if part.state in (JobState.FAILED, JobState.CANCELLED):
                 parts[number] = Part(str(uuid4()))
-                replaced.append(vars(part) | {"number": number})
+                replaced.append(vars(part) | {"number": number, "successor": parts[number].id})
         return replace(self, parts=tuple(parts), details=self.details | {"replaced": replaced})
 
 
@@ -137,6 +137,14 @@ class Ledger:
             problem = "Several jobs start with" if found else "The ledger has no job"
             raise InputError(f"{problem} {job_id!r}. Try an id from: qkikuchi jobs list")
         return intact(found[0])
+
+    def unfinished_parts(self, job_id: str) -> list[str]:
+        """Their ids, even where the entry is damaged."""
+        query = "SELECT id, state FROM parts WHERE instr(job, ?) = 1 ORDER BY number"
+        final = [state for state in JobState if state.final]
+        with self._transaction() as database:
+            parts = database.execute(query, (job_id.strip().lower(),)).fetchall()
+        return [str(part_id) for part_id, state in parts if state not in final]
 
     @contextmanager
     def claim(self, fingerprint: str) -> Iterator[None]:

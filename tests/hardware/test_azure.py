@@ -214,6 +214,44 @@ def test_a_rerun_keeps_what_finished_before_a_cancellation_unless_asked_again(az
     assert (run(f"{SEND_THREE} --again").json["job_id"], len(azure.created)) == (azure.created[5], 8)
 
 
+def test_a_circuit_is_not_replaced_while_it_may_still_finish(azure):
+    job_id = run(SEND_THREE).json["job_id"]
+    azure.finish(job_id)
+    for each in azure.created[1:]:
+        azure.jobs[each]["status"] = "CancellationRequested"
+    run("jobs list")
+    assert ("still being cancelled" in run(SEND_THREE).err, len(azure.created)) == (True, 3)
+    for each in azure.created[1:]:
+        azure.finish(each)
+    assert (run(SEND_THREE).json["state"], len(azure.created)) == ("succeeded", 3)
+
+
+def test_one_bad_result_does_not_keep_the_others_out_of_the_ledger(azure):
+    job_id = run(SEND_THREE).json["job_id"]
+    for each, shots in zip(azure.created, (20, 0, 20), strict=True):
+        azure.finish(each, results([[1]] * shots))
+    assert "is empty" in run(f"jobs result {job_id}").err
+    assert [part.counts for part in Ledger().get(job_id).parts] == [{"1": 20}, None, {"1": 20}]
+
+
+def test_a_rerun_says_what_it_will_pay_for_and_under_which_id(azure, monkeypatch):
+    job_id, asked = run(SEND_THREE).json["job_id"], []
+    azure.jobs[job_id] |= FAILED
+    run("jobs list")
+    monkeypatch.setattr("qkikuchi.api.run._confirm", lambda check, ask: asked.append(str(check)))
+    notes = run(SEND_THREE.replace("--yes", "")).json["notes"]
+    assert "1 of its 3 circuits" in asked[0]
+    assert f"sent again as {azure.created[3]}" in str(notes)
+
+
+def test_cancelling_a_damaged_job_names_what_still_runs(azure):
+    job_id = run(SEND_THREE).json["job_id"]
+    azure.finish(job_id)
+    run("jobs list")
+    execute("UPDATE jobs SET details = '{'")
+    assert run(f"jobs cancel {job_id[:8]}").err.endswith(f"console: {', '.join(azure.created[1:])}.\n")
+
+
 def test_a_job_that_failed_in_a_format_1_ledger_is_completed(azure):
     """Never regenerate the fixture: it stands for the ledgers that users already have."""
     execute((Path(__file__).parent / "ledger_format_1_failed.sql").read_text())
