@@ -95,6 +95,13 @@ def test_it_behaves_as_a_scipy_operator():
     assert top == pytest.approx(np.linalg.eigvalsh(matrix)[-1])
 
 
+def test_a_pickle_holds_no_working_memory_which_is_made_for_one_processor():
+    kikuchi = KikuchiOperator(real_tensor(9, 4, 0.4), 4)
+    unused = len(pickle.dumps(kikuchi))
+    kikuchi @ np.ones(kikuchi.shape[0])
+    assert len(pickle.dumps(kikuchi)) == unused
+
+
 def test_memory_is_a_few_vectors():
     tensor = real_tensor(22, 4, 0.3)
     x = KikuchiOperator(tensor, 7) @ np.ones(comb(22, 7))  # as in Lanczos; any other vector is copied once

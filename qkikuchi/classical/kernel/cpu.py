@@ -48,6 +48,10 @@ class CpuProduct:
         self._idle_vectors += others
         return without_margins(y, margin)
 
+    def __getstate__(self) -> dict[str, object]:
+        """A tile has this processor's width, and another would run past its end."""
+        return vars(self) | {"_idle_tiles": [], "_idle_vectors": []}
+
     def _new_tile(self, dtype: np.dtype) -> Tile:
         n, half, level = self._method.vertices, self._method.half, self._method.level
         return new_tile(n, level, halves_of(n, half), self._sums, dtype)
