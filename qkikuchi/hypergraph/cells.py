@@ -15,6 +15,7 @@ BREAK = "\0"  # between the cells of a line; no text file holds it
 
 _BLOCK_CHARACTERS = 2**17  # so that a block's arrays stay in the processor's cache
 _BYTES_PER_CELL = 90
+_BYTES_PER_WORD = 200
 _MASKS = np.array([2 ** (8 * length) - 1 for length in range(9)], np.uint64)
 
 
@@ -48,6 +49,7 @@ def split_cells(blocks: Sequence[bytes]) -> tuple[list[str], np.ndarray, np.ndar
         words = _Cells(*map(np.concatenate, zip(*map(_chosen, found, examples), strict=True)))
         if _all_match(found, groups, words):  # else two words shared a key
             break
+    require_memory(len(words.heads) * _BYTES_PER_WORD, "Reading its ids", "Try a part of the file.")
     return _spelled(words), np.concatenate(groups), np.concatenate([cells.lines for cells in found])
 
 

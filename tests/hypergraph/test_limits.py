@@ -45,6 +45,13 @@ def test_a_file_that_would_not_fit_in_memory_is_refused_early(monkeypatch, free,
         read_bytes(LINES)
 
 
+def test_names_that_would_not_fit_in_memory_are_refused(monkeypatch):
+    monkeypatch.setattr(limits, "available_memory", lambda: 400_000)
+    assert read_bytes("".join(f"a{i % 9} b{i % 7} c\n" for i in range(1000)), format="edge-list").sizes
+    with pytest.raises(TooLarge, match="Reading its ids needs"):
+        read_bytes("".join(f"a{i} b{i} c{i}\n" for i in range(1000)), format="edge-list")
+
+
 def test_json_whose_objects_would_not_fit_in_memory_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "available_memory", lambda: 50_000)
     with pytest.raises(TooLarge, match="Reading its edge-dict needs"):
