@@ -1,7 +1,10 @@
 """Every command, in the order that --help lists them."""
 
+from typing import Annotated
+
 import typer
 
+import qkikuchi
 from qkikuchi.cli import bounds, detect, estimate, export, jobs, recover, run, sample, sweep
 
 app = typer.Typer(
@@ -26,3 +29,18 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(jobs.app)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"qkikuchi {qkikuchi.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version)
+    ] = False,
+) -> None:
+    pass

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from importlib.metadata import version
 
 import numpy as np
 import pytest
@@ -165,3 +166,7 @@ def test_a_signal_lost_to_sample_splitting_is_explained():
     eigenvalue = qkikuchi.detect("planted.txt", backend="classical", seed=1).eigenvalue
     text = run(f"detect planted.txt --seed 1 --split --threshold {0.9 * eigenvalue}").out
     assert "sample splitting lowers the eigenvalue" in text
+
+
+def test_the_version_is_the_installed_one():
+    assert run("--version").out == f"qkikuchi {version('qkikuchi')}\n"
