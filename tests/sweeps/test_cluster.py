@@ -121,5 +121,5 @@ def test_a_missing_scheduler_or_extra_says_what_to_try(scenario, tmp_path, monke
         assert "No Dask scheduler answers" in run(f"{line} tcp://127.0.0.1:{closed.getsockname()[1]}").err
     assert "Try an address" in run(f"{line} ''").err
     monkeypatch.setitem(sys.modules, "distributed", None)
-    assert "qkikuchi[dask]" in run(f"{line} ''").err
+    assert ".[dask]" in run(f"{line} ''").err
     assert not (tmp_path / "out").exists()

@@ -62,7 +62,7 @@ def connect(scheduler: Any) -> Iterator[DaskExecutor]:
         from distributed import Client
     except ImportError:
         raise InputError(
-            "A scheduler needs the package distributed. Run: pip install 'qkikuchi[dask]'"
+            "A scheduler needs the package distributed. In the checkout, run: pip install '.[dask]'"
         ) from None
     if not isinstance(scheduler, Client) and not (isinstance(scheduler, str) and scheduler.strip()):
         raise InputError(f"The scheduler cannot be {scheduler!r}. Try an address like tcp://127.0.0.1:8786.")
