@@ -62,6 +62,14 @@ def test_runs_longer_than_a_strip_give_equation_12(n, order, level):
     assert_close((KikuchiOperator(tensor, level) @ x)[rows], np.array(expected), np.float64)
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_table_of_equal_values_gives_equation_12(dtype):
+    tensor = real_tensor(12, 4, 0.2)
+    tensor = replace(tensor, values=np.full(len(tensor.edges), -3.0))
+    x = np.random.default_rng(4).normal(size=comb(12, 4))
+    assert_close(KikuchiOperator(tensor, 4, dtype) @ x, brute_force_kikuchi(tensor, 4) @ x, dtype)
+
+
 def test_what_lies_around_a_vector_never_reaches_the_product():
     tensor = real_tensor(11, 4, 0.3)
     matrix, kikuchi = brute_force_kikuchi(tensor, 4), KikuchiOperator(tensor, 4)

@@ -11,7 +11,7 @@ from qkikuchi.classical.kernel.flattening import Flattening, SparseFlattening, h
 from qkikuchi.classical.kernel.margins import margin_of, with_margins, without_margins
 from qkikuchi.classical.kernel.method import Method, deal
 from qkikuchi.classical.kernel.threads import cores, run_together
-from qkikuchi.classical.kernel.tiles import Csr, Tile, add_tiles, new_tile
+from qkikuchi.classical.kernel.tiles import Csr, Sparse, Tile, add_tiles, new_tile
 from qkikuchi.hypergraph.subsets import binomials
 
 Kept = TypeVar("Kept")
@@ -20,9 +20,9 @@ Kept = TypeVar("Kept")
 class CpuProduct:
     def __init__(self, flattening: Flattening, method: Method) -> None:
         self._method, self._sums = method, 0
-        self._matrix: np.ndarray | tuple[Csr, ...]
+        self._matrix: np.ndarray | Sparse
         if isinstance(flattening, SparseFlattening):
-            self._matrix, self._sums = tuple(map(_arrays, flattening)), flattening.down.shape[0]
+            self._matrix, self._sums = _sparse(flattening), flattening.down.shape[0]
         else:
             self._matrix = flattening
         # Making a tile, or touching fresh memory, takes as long as a small product.
@@ -62,6 +62,14 @@ def _take(idle: list[Kept], make: Callable[[], Kept]) -> Kept:
         return idle.pop()
     except IndexError:
         return make()
+
+
+def _sparse(flattening: SparseFlattening) -> Sparse:
+    table, diagonal, up, down = flattening
+    factor, entries = table.dtype.type(1), _arrays(table)
+    if table.nnz and (table.data == table.data[0]).all():  # as in any hypergraph
+        factor, entries = table.data[0], entries._replace(values=None)
+    return Sparse(factor, entries, diagonal, _arrays(up), _arrays(down))
 
 
 def _arrays(matrix: csr_array) -> Csr:

@@ -13,22 +13,17 @@ from qkikuchi.hypergraph.subsets import all_subsets, rank, subset_products
 
 
 class SparseFlattening(NamedTuple):
-    """M = table + up @ down.
+    """M = table + diagonal + up @ down.
 
     The background is w_P w_Q where P and Q are disjoint. By inclusion and exclusion that is the sum, over
     the subsets J of both, of (-1)^|J| w_P w_Q. So `down` sums over the halves that contain each J, and `up`
-    hands the sums back with their signs. The term J = P is the diagonal of `table`.
+    hands the sums back with their signs. The term J = P is the diagonal.
     """
 
     table: csr_array
+    diagonal: np.ndarray
     up: csr_array
     down: csr_array
-
-    def __matmul__(self, columns: np.ndarray) -> np.ndarray:
-        product = self.table @ columns
-        if self.down.nnz:
-            product += self.up @ (self.down @ columns)
-        return product
 
 
 Flattening = np.ndarray | SparseFlattening
@@ -59,10 +54,10 @@ def sparse_flattening(tensor: CentredTensor, dtype: np.dtype) -> SparseFlattenin
     size = comb(tensor.vertices, half)
     table = table_of(tensor, dtype).tocsr()
     if tensor.weights is None:
-        return SparseFlattening(table, csr_array((size, 0), dtype=dtype), csr_array((0, size), dtype=dtype))
+        up = csr_array((size, 0), dtype=dtype)
+        return SparseFlattening(table, np.zeros(size, dtype), up, up.T.tocsr())
     weights = tuple(tensor.weights.tolist())
-    diagonal, up, down = _background(weights, half, float(tensor.scale), dtype)
-    return SparseFlattening(table + diagonal, up, down)
+    return SparseFlattening(table, *_background(weights, half, float(tensor.scale), dtype))
 
 
 def table_of(tensor: CentredTensor, dtype: np.dtype) -> coo_array:
@@ -85,7 +80,7 @@ def _table_entries(tensor: CentredTensor) -> tuple[np.ndarray, np.ndarray, np.nd
 @lru_cache(maxsize=1)  # null draws share their background
 def _background(
     vertex_weights: tuple[float, ...], half: int, scale: float, dtype: np.dtype
-) -> tuple[csr_array, csr_array, csr_array]:
+) -> tuple[np.ndarray, csr_array, csr_array]:
     """The diagonal, `up` and `down` of SparseFlattening. The subsets J are numbered by size, then rank."""
     n = len(vertex_weights)
     halves = halves_of(n, half)
@@ -94,9 +89,7 @@ def _background(
     first_of_size = np.cumsum([0] + [comb(n, size) for size in range(half)])
     subsets = np.stack([first_of_size[len(part)] + rank(halves[:, part], n) for part in parts], axis=1)
     signs = np.array([(-1) ** len(part) for part in parts])
-    diagonal = _even_rows(
-        -scale * (-1) ** half * weights[:, None] ** 2, np.arange(len(halves)), len(halves), dtype
-    )
+    diagonal = (-scale * (-1) ** half * weights**2).astype(dtype)
     up = _even_rows(np.outer(weights, -scale * signs), subsets, first_of_size[-1], dtype)
     down = _even_rows(np.outer(weights, abs(signs)), subsets, first_of_size[-1], dtype).T.tocsr()
     return diagonal, up, down

@@ -6,6 +6,7 @@ import cupy
 import numpy as np
 from cupyx import jit
 from cupyx.scipy.sparse import csr_matrix
+from scipy.sparse import diags_array
 
 from qkikuchi.classical.kernel.flattening import Flattening, SparseFlattening, halves_of
 from qkikuchi.classical.kernel.method import Method
@@ -45,12 +46,23 @@ class GpuVectors(Vectors):
         return float(cupy.multiply(target, other, dtype=np.float64).sum())
 
 
+class _SparseOnGpu:
+    def __init__(self, flattening: SparseFlattening) -> None:
+        table, diagonal, up, down = flattening
+        self._table, self._up, self._down = map(csr_matrix, (table + diags_array(diagonal), up, down))
+
+    def __matmul__(self, columns: cupy.ndarray) -> cupy.ndarray:
+        product = self._table @ columns
+        if self._down.nnz:
+            product += self._up @ (self._down @ columns)
+        return product
+
+
 class GpuProduct:
     def __init__(self, flattening: Flattening, method: Method) -> None:
-        if isinstance(flattening, SparseFlattening):
-            self._flattening = SparseFlattening(*map(csr_matrix, flattening))
-        else:
-            self._flattening = cupy.asarray(flattening)
+        self._flattening = (
+            _SparseOnGpu(flattening) if isinstance(flattening, SparseFlattening) else cupy.asarray(flattening)
+        )
         self._method = method
         self._halves = cupy.asarray(halves_of(method.vertices, method.half))
         self._binomials = cupy.asarray(binomials(method.vertices, method.level))

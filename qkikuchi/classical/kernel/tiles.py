@@ -17,7 +17,17 @@ class Csr(NamedTuple):
 
     starts: np.ndarray
     columns: np.ndarray
-    values: np.ndarray
+    values: np.ndarray | None  # None where all are one, which saves a third of the loads
+
+
+class Sparse(NamedTuple):
+    """M = factor * table + diagonal + up @ down."""
+
+    factor: np.floating
+    table: Csr
+    diagonal: np.ndarray
+    up: Csr
+    down: Csr
 
 
 class Tile(NamedTuple):
@@ -46,7 +56,7 @@ def new_tile(vertices: int, level: int, halves: np.ndarray, sums: int, dtype: np
 @njit(cache=True, nogil=True, _nrt=False)
 def add_tiles(
     x: np.ndarray,
-    matrix: np.ndarray | tuple[Csr, Csr, Csr],
+    matrix: np.ndarray | Sparse,
     binomials: np.ndarray,
     y: np.ndarray,
     tile: Tile,
@@ -118,31 +128,40 @@ def _multiply_dense(matrix: Any, tile: Any, run: Any) -> None:
 
 
 def _multiply_sparse(matrix: Any, tile: Any, run: Any) -> None:
-    table, up, down = matrix
+    factor, table, diagonal, up, down = matrix
     if tile.live_runs[run] == 0:  # this is the tile's first live run
         for subset in range(len(tile.sums)):
-            store(tile.sums, subset, _add_row(zeros(tile.sums), down, subset, tile.source))
+            store(tile.sums, subset, _row_product(down, subset, tile.source))
     for i in range(tile.live_runs[run], tile.live_runs[run + 1]):
         p = tile.live[np.uint64(i)]
-        background = _add_row(zeros(tile.sums), up, p, tile.sums)
-        store(tile.target, p - tile.route.runs[run], _add_row(background, table, p, tile.source))
+        background = diagonal[p] * load(tile.source, p) + _row_product(up, p, tile.sums)
+        store(
+            tile.target, p - tile.route.runs[run], background + factor * _row_product(table, p, tile.source)
+        )
 
 
 @inlined
-def _add_row(a: Any, matrix: Csr, row: int, lanes: np.ndarray) -> Any:
-    """a + matrix[row] @ lanes"""
+def _row_product(matrix: Csr, row: int, lanes: np.ndarray) -> Any:
     starts, columns, values = matrix
     k, stop = np.int64(starts[row]), np.int64(starts[row + 1])
+    a = zeros(lanes)
     if k + 4 <= stop:
-        b = c = d = zeros(lanes)  # four sums, so that no addition waits for the one before
+        b = c = d = a  # four sums, so that no addition waits for the one before
         while k + 4 <= stop:
-            a += values[k] * load(lanes, columns[k])
-            b += values[k + 1] * load(lanes, columns[k + 1])
-            c += values[k + 2] * load(lanes, columns[k + 2])
-            d += values[k + 3] * load(lanes, columns[k + 3])
+            a += _term(values, columns, k, lanes)
+            b += _term(values, columns, k + 1, lanes)
+            c += _term(values, columns, k + 2, lanes)
+            d += _term(values, columns, k + 3, lanes)
             k += 4
         a = (a + b) + (c + d)
     for left in range(3):
         if k + left < stop:
-            a += values[k + left] * load(lanes, columns[k + left])
+            a += _term(values, columns, k + left, lanes)
     return a
+
+
+@inlined
+def _term(values: np.ndarray | None, columns: np.ndarray, k: int, lanes: np.ndarray) -> Any:
+    if values is None:
+        return load(lanes, columns[k])
+    return values[k] * load(lanes, columns[k])
