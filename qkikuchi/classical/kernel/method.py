@@ -87,7 +87,8 @@ def deal(method: Method, cores: int) -> list[list[range]]:
     """For each thread, the rests of each of its calls. A fixed deal keeps rounding the same in every run."""
     threads, tiles = method.threads(cores), -(-method.rests // WIDTH)
     calls = min(tiles, threads * -(-method.work // (threads * _WORK_PER_CALL)))
-    head_start = min(tiles - calls, tiles * _THREAD_COST // (2 * method.work))  # while the other threads wake
-    ends = [head_start + (tiles - head_start) * call // calls for call in range(1, calls + 1)]
+    # The first thread starts while the others wake, and should finish last, so that it never has to sleep.
+    head_start = min(tiles - calls, (tiles * _THREAD_COST // method.work + 1) // 2)
+    ends = [tiles - (tiles - head_start) * later // calls for later in reversed(range(calls))]
     spans = [range(WIDTH * start, min(WIDTH * end, method.rests)) for start, end in pairwise([0, *ends])]
     return [spans[thread::threads] for thread in range(min(threads, calls))]
