@@ -1,10 +1,8 @@
 """What the JSON formats share: decoding, and checks that say where a document goes wrong."""
 
-import gc
 import math
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import msgspec
@@ -80,18 +78,6 @@ def field(document: Document, name: str, default: Any) -> Any:
         len(document[name]) * _OBJECT_BYTES_PER_BYTE, f"Reading its {name}", "Try a part of the file."
     )
     return decode(document[name])
-
-
-@contextmanager
-def without_cycle_collection() -> Iterator[None]:
-    """JSON has no cycles, and looking for them takes as long as decoding."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if collecting:
-            gc.enable()
 
 
 def require_kind(values: list[Any], kinds: tuple[type, ...], place: Place) -> None:

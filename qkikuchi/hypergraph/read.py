@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
+from qkikuchi.collector import collector_paused
 from qkikuchi.errors import InputError
 from qkikuchi.hypergraph import simplices
 from qkikuchi.hypergraph.columns import ColumnNames, Columns
-from qkikuchi.hypergraph.documents import parse_json, without_cycle_collection
+from qkikuchi.hypergraph.documents import parse_json
 from qkikuchi.hypergraph.edge_list import parse_edge_list
 from qkikuchi.hypergraph.files import FilePath, naming, read_text
 from qkikuchi.hypergraph.formats import FORMATS, named_format
@@ -51,7 +52,7 @@ def read(
         document = parse_json(text)
         del text
         is_xgi = format == "xgi" or (format == "json" and is_xgi_json(document))
-        with without_cycle_collection():
+        with collector_paused():
             return from_xgi_json(document) if is_xgi else from_hif(document)
 
 

@@ -1,9 +1,5 @@
 """Count many programs quickly: the optimiser builds several that have much in common."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from qkikuchi.circuits.rotations import Multiplexor
 from qkikuchi.ir.block import Adjoint, Block
 from qkikuchi.ir.cost import Accountant, Cost
@@ -25,15 +21,3 @@ class SearchAccountant(Accountant):
         if angles not in self._by_angles:
             self._by_angles[angles] = super()._count(forward)
         return self._by_angles[angles]
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """A search keeps nearly all that it makes, and looking there for cycles takes a third of the time."""
-    was_running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_running:
-            gc.enable()

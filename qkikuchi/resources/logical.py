@@ -15,12 +15,13 @@ from qkikuchi.algorithm.tuples import TupleEncoding
 from qkikuchi.circuits.amplification import Amplify
 from qkikuchi.circuits.phase_filter import PhaseFilter
 from qkikuchi.circuits.tuning import Tuning
+from qkikuchi.collector import collector_paused
 from qkikuchi.errors import InputError, TooLarge
 from qkikuchi.hypergraph.checks import require_whole_number
 from qkikuchi.ir.block import bits_for
 from qkikuchi.ir.cost import Accountant, Cost
 from qkikuchi.resources.breakdown import breakdown
-from qkikuchi.resources.counting import SearchAccountant, collector_paused
+from qkikuchi.resources.counting import SearchAccountant
 from qkikuchi.resources.instance import Instance
 from qkikuchi.resources.laws import Spectrum
 from qkikuchi.resources.levels import choose_level
