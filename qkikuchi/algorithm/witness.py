@@ -4,7 +4,7 @@ In the occupation encoding K is the sum of A_S X_S, and the X_S commute. The cir
 guide's amplitudes, so it tests a machine and gives no speedup.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from math import comb
 
@@ -13,7 +13,7 @@ import numpy as np
 from qkikuchi.algorithm.guide import guides
 from qkikuchi.circuits.fixed_weight import prepare_fixed_weight
 from qkikuchi.classical.contraction import even_tensor
-from qkikuchi.classical.nulls import NullModel
+from qkikuchi.classical.nulls import NullModel, redrawn
 from qkikuchi.classical.operator import KikuchiOperator
 from qkikuchi.classical.tensor import CentredTensor, elementary_symmetric
 from qkikuchi.errors import InputError, TooLarge
@@ -68,8 +68,7 @@ def null_energies(
     energies = []
     for draw in range(draws):
         progress("Null draws", draw, draws)
-        edges = np.sort(null.draw(rng))
-        tensor = even_tensor(replace(centred, edges=edges, values=np.ones(len(edges))))
+        tensor = even_tensor(redrawn(centred, null, rng))
         guide = _unit_guide(tensor, level, rng)
         energies.append(0.0 if guide is None else Witness(tensor, level, guide).ideal_energy)
     return energies

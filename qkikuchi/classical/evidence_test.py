@@ -3,12 +3,12 @@
 Refinement adds what the spectrum leaves out, so near the threshold this finds more than the eigenvalue does.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from qkikuchi.classical.lanczos import Eigenvalue
-from qkikuchi.classical.nulls import NullModel
+from qkikuchi.classical.nulls import NullModel, redrawn
 from qkikuchi.classical.recovery import Recovered, sketch_labels
 from qkikuchi.classical.tensor import CentredTensor
 
@@ -27,10 +27,9 @@ class EvidenceDraw:
 
     def __call__(self, seed: np.random.SeedSequence) -> Eigenvalue:
         rng = np.random.default_rng(seed)
-        edges = np.sort(self.null.draw(rng))
-        if len(np.unique(edges)) < (self.communities or 2):  # a uniform draw may be all but empty
+        drawn = redrawn(self.centred, self.null, rng)
+        if len(np.unique(drawn.edges)) < (self.communities or 2):  # a uniform draw may be all but empty
             return Eigenvalue(-np.inf, 0.0, 0)
-        drawn = replace(self.centred, edges=edges, values=np.ones(len(edges)))
         return Eigenvalue(self.recover(drawn, rng).strength, 0.0, 0)
 
     def recover(self, tensor: CentredTensor, rng: np.random.Generator) -> Recovered:

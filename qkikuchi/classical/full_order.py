@@ -8,7 +8,7 @@ import numpy as np
 from qkikuchi.classical.bernstein import BernsteinBound
 from qkikuchi.classical.contraction import even_tensor
 from qkikuchi.classical.extremes import Extremes, TwoSidedDraw, extremes
-from qkikuchi.classical.nulls import NullModel
+from qkikuchi.classical.nulls import NullModel, redrawn
 from qkikuchi.classical.operator import KikuchiOperator
 from qkikuchi.classical.tensor import CentredTensor, elementary_symmetric
 
@@ -25,8 +25,7 @@ class FullOrderDraw(TwoSidedDraw):
     device: str
 
     def extremes(self, rng: np.random.Generator) -> Extremes:
-        edges = np.sort(self.null.draw(rng))
-        drawn = replace(self.centred, edges=edges, values=np.ones(len(edges)))
+        drawn = redrawn(self.centred, self.null, rng)
         return kikuchi_extremes(even_tensor(drawn), self.level, rng, self.device)
 
 

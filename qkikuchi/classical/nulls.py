@@ -1,18 +1,25 @@
 """Hypergraphs without communities, drawn so that under the null they are exchangeable with the data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, comb
 from typing import Protocol
 
 import numpy as np
 
 from qkikuchi.classical.swaps import swap_vertices
+from qkikuchi.classical.tensor import CentredTensor
 from qkikuchi.hypergraph.subsets import rank, unrank
 
 
 class NullModel(Protocol):
     def draw(self, rng: np.random.Generator) -> np.ndarray:
         """Distinct edges of one size, a row each. The vertices within a row are in no particular order."""
+
+
+def redrawn(centred: CentredTensor, null: NullModel, rng: np.random.Generator) -> CentredTensor:
+    """A null draw's edges, centred and scaled as the data's are."""
+    edges = np.sort(null.draw(rng))
+    return replace(centred, edges=edges, values=np.ones(len(edges)))
 
 
 @dataclass(frozen=True)
