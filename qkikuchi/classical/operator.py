@@ -34,8 +34,7 @@ class KikuchiOperator(LinearOperator):
     def __init__(
         self, tensor: CentredTensor, level: int, dtype: DTypeLike = np.float64, device: str = "cpu"
     ) -> None:
-        if device not in ("cpu", "cuda"):
-            raise InputError(f"There is no device {device!r}. Try 'cpu' or 'cuda'.")
+        require_device(device)
         dtype = _real_dtype(dtype)
         method = replace(
             _method(tensor.vertices, tensor.order, level, len(tensor.edges)),
@@ -74,6 +73,11 @@ class KikuchiOperator(LinearOperator):
 
     def _adjoint(self) -> "KikuchiOperator":
         return self
+
+
+def require_device(device: str) -> None:
+    if device not in ("cpu", "cuda"):
+        raise InputError(f"There is no device {device!r}. Try 'cpu' or 'cuda'.")
 
 
 def require_fit(vertices: int, order: int, level: int, dtype: DTypeLike = np.float64) -> None:

@@ -16,6 +16,7 @@ from qkikuchi.classical.evidence_test import NEGLIGIBLE, EvidenceDraw
 from qkikuchi.classical.exchange_bound import OVERWHELMING, exchange_p_value, pairwise_gain
 from qkikuchi.classical.islands import cut_off
 from qkikuchi.classical.likelihood import can_tabulate
+from qkikuchi.classical.operator import require_device
 from qkikuchi.classical.pairwise import layers_of, pairwise_test
 from qkikuchi.classical.recovery import Recovered, explains_better, extend, recover_from_pairs
 from qkikuchi.classical.sequential import Comparison, compare_with_draws
@@ -147,8 +148,7 @@ class Search:
         require_pairs(self.hypergraph)
         pairwise_allowance(self.hypergraph, self.significance)
         choose_null(self.matrix.get("null"), self.matrix.get("theta"))
-        if self._device not in ("cpu", "cuda"):
-            raise InputError(f"There is no device {self._device!r}. Try 'cpu' or 'cuda'.")
+        require_device(self._device)
         if self.matrix.keys() & {"order", "level"} or "draws" in self.options:
             self._allowance()
 
