@@ -69,9 +69,8 @@ class Method:
 
     def memory(self, itemsize: int, cores: int) -> int:
         """Peak bytes for x, for each thread's result and tiles, and for M."""
-        tiles = (
-            WIDTH * (self.halves * itemsize + 8 * (self.half + 5) * self.vertices) if self.rests > 1 else 0
-        )
+        indices = 8 * (self.half + 5) * self.vertices  # a lane's offsets, and its share of the strips' list
+        tiles = WIDTH * (self.halves * itemsize + indices) if self.rests > 1 else 0
         vector = self.rows * itemsize
         if self.dense:
             flattening = self.halves**2 * itemsize + _BUILD_BYTES // 2 * self.table_entries
